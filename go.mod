@@ -3,6 +3,7 @@ module github.com/lucandra/lucandra
 go 1.26.0
 
 require (
+	github.com/apache/pulsar-client-go v0.20.0 // indirect
 	github.com/blevesearch/segment v0.9.1 // indirect
 	github.com/fxamacker/cbor/v2 v2.10.0 // indirect
 	github.com/gocql/gocql v1.7.0 // indirect
