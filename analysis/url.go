@@ -1,0 +1,71 @@
+package analysis
+
+import (
+	"encoding/hex"
+	"unicode"
+	"unicode/utf8"
+)
+
+type urlAnalyzer struct{}
+
+func (urlAnalyzer) Normalize(dst, text []byte) []byte { return appendFolded(dst, text) }
+
+func (urlAnalyzer) Analyze(dst *Tokens, text []byte) {
+	dst.Reset()
+	for at := 0; at < len(text); {
+		start, from := at, len(dst.Bytes)
+		for ; at < len(text) && kinds[text[at]] != 0; at++ {
+			dst.Bytes = append(dst.Bytes, lowerASCII(text[at]))
+		}
+		if at < len(text) && (text[at] == '%' || text[at] >= utf8.RuneSelf) {
+			at = appendURLWord(dst, text, from, at)
+		}
+		if at > start {
+			dst.finish(from, len(dst.List), start, at)
+		} else {
+			_, size := decodeURLRune(text[at:])
+			at += size
+		}
+	}
+}
+
+// appendURLWord goes on with the term at dst.Bytes[from:] over any script and any escapes, folds it,
+// and returns the end of its word.
+func appendURLWord(dst *Tokens, text []byte, from, at int) int {
+	afterIdeograph := false
+	for at < len(text) {
+		r, size := decodeURLRune(text[at:])
+		started := len(dst.Bytes) > from
+		if !started || !isExtend(r) {
+			ideograph := unicode.In(r, unicode.Han, unicode.Hiragana)
+			if !unicode.IsLetter(r) && !unicode.IsDigit(r) || started && (ideograph || afterIdeograph) {
+				break
+			}
+			afterIdeograph = ideograph
+		}
+		dst.Bytes = utf8.AppendRune(dst.Bytes, r)
+		at += size
+	}
+	decoded := len(dst.Bytes)
+	dst.Bytes = appendFolded(dst.Bytes, dst.Bytes[from:])
+	dst.Bytes = append(dst.Bytes[:from], dst.Bytes[decoded:]...)
+	return at
+}
+
+// decodeURLRune reads one character, which may be written as percent escapes.
+func decodeURLRune(text []byte) (r rune, size int) {
+	const escapeSize = len("%20")
+	var decoded [utf8.UTFMax]byte
+	n := 0
+	for rest := text; n < len(decoded) && len(rest) >= escapeSize && rest[0] == '%'; rest = rest[escapeSize:] {
+		if _, err := hex.Decode(decoded[n:], rest[1:escapeSize]); err != nil {
+			break
+		}
+		n++
+	}
+	if n == 0 {
+		return utf8.DecodeRune(text)
+	}
+	r, size = utf8.DecodeRune(decoded[:n])
+	return r, size * escapeSize
+}
