@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/term"
+)
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// isRich reports whether a stream can show colour and redraw a line.
+func isRich(stream io.Writer) bool { return isTerminal(stream) && os.Getenv("TERM") != "dumb" }
+
+// steersTerminal reports whether a character can move the cursor, start an escape sequence or
+// reorder the text around it.
+func steersTerminal(r rune) bool {
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029'
+}
+
+// harmless makes text safe to print within one line: breaks and tabs become spaces, and other
+// controls and invalid bytes become U+FFFD.
+func harmless(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case !steersTerminal(r):
+			return r
+		case unicode.IsSpace(r):
+			return ' '
+		}
+		return utf8.RuneError
+	}, text)
+}
+
+// dataOutput is standard output for JSON and CSV. Pipes and files get the bytes as they are. A
+// terminal gets controls as \u escapes, which mean the same inside a JSON string.
+func (a *app) dataOutput() *bufio.Writer {
+	const size = 64 << 10
+	if isTerminal(a.stdout) {
+		return bufio.NewWriterSize(&escapingWriter{to: a.stdout}, size)
+	}
+	return bufio.NewWriterSize(a.stdout, size)
+}
+
+type escapingWriter struct {
+	to io.Writer
+	// partial is the start of a character that the last write cut.
+	partial []byte
+}
+
+func (w *escapingWriter) Write(data []byte) (int, error) {
+	rest := append(w.partial, data...)
+	var out []byte
+	for utf8.FullRune(rest) {
+		r, size := utf8.DecodeRune(rest)
+		rest = rest[size:]
+		switch {
+		case r == '\r':
+		case r != '\n' && r != '\t' && steersTerminal(r):
+			out = fmt.Appendf(out, `\u%04x`, r)
+		default:
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	w.partial = rest
+	_, err := w.to.Write(out)
+	return len(data), err
+}
+
+// style is a pair of escape sequences around a piece of text. The zero style adds nothing.
+type style struct{ on, off string }
+
+func (s style) apply(text string) string { return s.on + text + s.off }
+
+type palette struct{ title, mark, faint, link style }
+
+func (a *app) palette() palette {
+	if !isRich(a.stdout) || os.Getenv("NO_COLOR") != "" {
+		return palette{mark: style{"[", "]"}}
+	}
+	return palette{
+		title: style{"\x1b[1m", "\x1b[22m"},
+		mark:  style{"\x1b[4;33m", "\x1b[24;39m"},
+		faint: style{"\x1b[2m", "\x1b[22m"},
+		link:  style{"\x1b[36m", "\x1b[39m"},
+	}
+}
+
+// quantity spells out a count, as in "1 index" or "1,200 indexes".
+func quantity(n int, singular, plural string) string {
+	if n == 1 {
+		return "1 " + singular
+	}
+	return humanize.Comma(int64(n)) + " " + plural
+}
+
+func documents(n int) string { return quantity(n, "document", "documents") }
+
+// input is standard input, with reads that end when ctx does.
+func (a *app) input(ctx context.Context) io.Reader {
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(writer, a.stdin)
+		writer.CloseWithError(err)
+	}()
+	return reader
+}
+
+// confirm asks before an action such as "delete 3 documents", and returns an error unless the user
+// agrees.
+func (a *app) confirm(ctx context.Context, action string) error {
+	if !isTerminal(a.stdin) {
+		return usagef("this would %s, and there is no terminal to ask on; add --yes to go ahead", action)
+	}
+	fmt.Fprintf(a.stderr, "Really %s? [y/N] ", harmless(action))
+	answer, err := bufio.NewReader(a.input(ctx)).ReadString('\n')
+	if err != nil {
+		fmt.Fprintln(a.stderr)
+	}
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("did not %s", action)
+}
