@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/VictoriaMetrics/metrics v1.45.0 // indirect
+	github.com/anishathalye/porcupine v1.3.1 // indirect
 	github.com/apache/pulsar-client-go v0.20.0 // indirect
 	github.com/blevesearch/segment v0.9.1 // indirect
 	github.com/cenkalti/backoff/v5 v5.0.3 // indirect
