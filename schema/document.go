@@ -11,6 +11,7 @@ const (
 	MaxDocumentSize = 32 << 20 // bytes of JSON
 	MaxIDSize       = 1024     // bytes
 	MaxDepth        = 64       // nested objects and lists
+	MaxFieldName    = 1024     // bytes, with the names of the objects that it is nested in
 	MaxFields       = 1000     // distinct fields in an index
 )
 
