@@ -1,9 +1,6 @@
 package analysis
 
-import (
-	"unicode"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 const (
 	joiner        = '\u200d'
@@ -17,12 +14,6 @@ const (
 func isSkinTone(r rune) bool { return 0x1f3fb <= r && r <= 0x1f3ff }
 
 func isFlagPart(r rune) bool { return firstFlagPart <= r && r <= lastFlagPart }
-
-func isPictograph(r rune) bool {
-	return r == '©' || r == '®' || r > 0x2000 && unicode.Is(pictographs, r)
-}
-
-var pictographs = &unicode.RangeTable{R32: []unicode.Range32{{Lo: 0x1f300, Hi: 0x1f3fa, Stride: 1}, {Lo: 0x1f400, Hi: 0x1faff, Stride: 1}}}
 
 // emojiSize measures the emoji sequence (UTS #51) that starts text, or returns 0.
 func emojiSize(first rune, text []byte) int {

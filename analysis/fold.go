@@ -16,7 +16,7 @@ func appendLower(dst, text []byte) []byte {
 			continue
 		}
 		r, size := utf8.DecodeRune(text)
-		dst, text = utf8.AppendRune(dst, unicode.ToLower(r)), text[size:]
+		dst, text = utf8.AppendRune(dst, traitsOf(r).lower), text[size:]
 	}
 	return dst
 }
@@ -35,6 +35,10 @@ func appendFolded(dst, text []byte) []byte {
 			continue
 		}
 		r, size := utf8.DecodeRune(text)
+		if t := traitsOf(r); t.flags&foldsToLower != 0 {
+			dst, text, base = utf8.AppendRune(dst, t.lower), text[size:], t.lower
+			continue
+		}
 		parts := norm.NFKD.Properties(text).Decomposition()
 		if parts == nil || isPictograph(r) && !unicode.IsLetter(r) {
 			parts = text[:size]
@@ -57,6 +61,19 @@ func appendFolded(dst, text []byte) []byte {
 	}
 	return dst
 }
+
+// foldsByCaseAlone reports whether folding r is the same as lowering it, wherever it stands.
+func foldsByCaseAlone(r rune) bool {
+	text := utf8.AppendRune(nil, r)
+	lower := unicode.ToLower(r)
+	return unicode.IsLetter(r) && r != stretch && norm.NFKD.IsNormal(text) && norm.NFC.Properties(text).BoundaryBefore() &&
+		string(appendPlainLetter(nil, lower)) == string(lower) || r >= firstSyllable && r <= lastSyllable
+}
+
+const (
+	stretch                     = '\u0640' // lengthens Arabic words
+	firstSyllable, lastSyllable = '가', '힣'
+)
 
 // composer is scratch memory, which norm.Form's own methods would allocate for each call.
 type composer struct {
@@ -81,7 +98,7 @@ func compose(dst []byte, start int) []byte {
 // isOptional reports whether r, after the letter base, makes no difference to a search.
 func isOptional(r, base rune) bool {
 	switch {
-	case r == 'ـ': // stretches Arabic words
+	case r == stretch:
 		return true
 	case r == ' ': // carries a spacing accent once that is decomposed
 		return true

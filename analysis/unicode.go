@@ -25,8 +25,11 @@ func (a *wordAnalyzer) addUnicodeWords(dst *Tokens, text []byte, start int) int 
 			continue
 		}
 		r, size := utf8.DecodeRune(text[end:])
-		if c := correctedClass(r, a.fold); c != unchanged {
-			copy(run[end:], standIns[c][size])
+		t := traitsOf(r)
+		if a.fold {
+			copy(run[end:], standIns[t.textClass][size])
+		} else {
+			copy(run[end:], standIns[t.standardClass][size])
 		}
 		end += size
 	}
@@ -49,6 +52,9 @@ func nextWord(text, respelt []byte) (size int, isWord bool) {
 	first, firstSize := utf8.DecodeRune(text)
 	if first < utf8.RuneSelf && kinds[first] == 0 && first != '_' && first != '#' && first != '*' {
 		return 1, false
+	}
+	if size := simpleWordSize(first, text); size > 0 {
+		return size, true
 	}
 	limit := min(len(text), 4*maxWordUnits)
 	for range utf8.UTFMax - 1 {
@@ -77,6 +83,27 @@ func nextWord(text, respelt []byte) (size int, isWord bool) {
 		next++
 	}
 	return next, false
+}
+
+// simpleWordSize measures the words that need no segmenter: a lone ideograph, or letters and digits
+// with a space after them or after one stop or comma. Otherwise it returns 0.
+func simpleWordSize(first rune, text []byte) int {
+	if traitsOf(first).flags&ideograph != 0 {
+		size := utf8.RuneLen(first)
+		if next, _ := utf8.DecodeRune(text[size:]); traitsOf(next).isSettled() && !isExtend(next) {
+			return size
+		}
+		return 0
+	}
+	size := skip(text[:min(len(text), maxWordUnits)], 0, isAlphanumeric)
+	after := size
+	if after < len(text) && (text[after] == '.' || text[after] == ',') {
+		after++
+	}
+	if after < len(text) && text[after] > ' ' {
+		return 0
+	}
+	return size
 }
 
 // longestWord returns the size of the longest word, emoji or run of an unspaced script that starts the

@@ -37,11 +37,11 @@ func appendURLWord(dst *Tokens, text []byte, from, at int) int {
 		r, size := decodeURLRune(text[at:])
 		started := len(dst.Bytes) > from
 		if !started || !isExtend(r) {
-			ideograph := unicode.In(r, unicode.Han, unicode.Hiragana)
-			if !unicode.IsLetter(r) && !unicode.IsDigit(r) || started && (ideograph || afterIdeograph) {
+			isIdeograph := traitsOf(r).flags&ideograph != 0
+			if !unicode.IsLetter(r) && !unicode.IsDigit(r) || started && (isIdeograph || afterIdeograph) {
 				break
 			}
-			afterIdeograph = ideograph
+			afterIdeograph = isIdeograph
 		}
 		dst.Bytes = utf8.AppendRune(dst.Bytes, r)
 		at += size
