@@ -3,15 +3,19 @@ package store
 import (
 	"errors"
 	"fmt"
+	"unicode/utf8"
 )
 
 // ErrLimit marks a name, row or manifest that no store would keep.
 var ErrLimit = errors.New("beyond a store's limits")
 
-// CheckIndexName refuses a name that is empty or too long. Any other bytes make a name.
+// CheckIndexName refuses a name that is empty, too long or not UTF-8. Any other text is a name.
 func CheckIndexName(index string) error {
 	if index == "" || len(index) > MaxIndexName {
 		return fmt.Errorf("%w: an index name must have 1 to %d bytes, not %d", ErrLimit, MaxIndexName, len(index))
+	}
+	if !utf8.ValidString(index) {
+		return fmt.Errorf("%w: the index name %q is not UTF-8", ErrLimit, index)
 	}
 	return nil
 }

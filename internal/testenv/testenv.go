@@ -2,11 +2,14 @@
 package testenv
 
 import (
+	"context"
 	"crypto/rand"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/lucandra/lucandra/internal/cql"
 )
 
 // Require returns the value of an environment variable, or skips the test if it is empty.
@@ -34,7 +37,19 @@ func Data(t testing.TB, name string) string {
 func Cassandra(t testing.TB) string {
 	t.Helper()
 	node := Require(t, "LUCANDRA_TEST_CASSANDRA", "the host:port of a one-node cluster (scripts/cassandra start)")
-	return "cassandra://" + node + "/test_" + strings.ToLower(rand.Text()[:16])
+	keyspace := "test_" + strings.ToLower(rand.Text()[:16])
+	url := cql.Scheme + node + "/" + keyspace
+	t.Cleanup(func() {
+		session, err := cql.Connect(context.Background(), url+"?timeout=1m", cql.Options{})
+		if err == nil {
+			defer session.Close()
+			err = session.Query("DROP KEYSPACE IF EXISTS " + keyspace).Exec()
+		}
+		if err != nil {
+			t.Logf("keyspace %s is left behind: %v", keyspace, err)
+		}
+	})
+	return url
 }
 
 // Pulsar returns $LUCANDRA_TEST_PULSAR.
