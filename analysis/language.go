@@ -23,14 +23,15 @@ type language struct {
 	isStopWord func(word string) bool
 	// accents are the accented letters of the stop words.
 	accents string
-	// endings are the accented endings that the stemmer looks for. They are put back on a folded word.
+	// endings are accented endings that the stemmer looks for, and that are rare without their accents.
+	// They are put back on a folded word.
 	endings string
 	// elisions are the words that an apostrophe joins to the front of the next.
 	elisions []string
 
 	prepare  sync.Once
 	memo     *memo
-	accented map[string]string // endings and accents, by their folded spelling
+	accented map[string]string // endings, by their folded spelling
 }
 
 var languages = []*language{
@@ -42,16 +43,13 @@ var languages = []*language{
 	},
 	{
 		name: "hungarian", stem: hungarian.Stem, isStopWord: hungarian.IsStopWord, accents: "áéíóöőúü",
-		endings: "ból ből ról ről tól től nál nél ért höz ként képp képpen ök ön öt ünk ük jük ötök " +
-			"ák át ában ába ára ának ával ához ából áról ától ánál áért ákat ákban ákkal áknak ája áját ájuk " +
-			"ék ében ébe ére ének ével éhez éből éről étől énél éért éket ékben ékkel éknek éje éjét éjük",
+		endings: "ból ből ról ről tól től nál nél ért höz ként képp képpen ök ön öt ünk ük jük ötök",
 	},
 	{name: "norwegian", stem: norwegian.Stem, isStopWord: norwegian.IsStopWord, accents: "åæø"},
 	{name: "russian", stem: russian.Stem, isStopWord: russian.IsStopWord},
 	{
 		name: "spanish", stem: spanish.Stem, isStopWord: spanish.IsStopWord, accents: "áéí",
-		endings: "ación ución logía logías ía ías ían íamos íais ió áis éis ábamos ará arás arán aré erá erás erán eré " +
-			"irá irás irán iré áramos iéramos ásemos iésemos",
+		endings: "ación ución logía logías ían íamos íais áis éis ábamos arán erán irán áramos iéramos ásemos iésemos",
 	},
 	{name: "swedish", stem: swedish.Stem, isStopWord: swedish.IsStopWord, accents: "åäö", endings: "löst"},
 }
@@ -64,9 +62,7 @@ func (l *language) Analyze(dst *Tokens, text []byte) {
 	l.prepare.Do(func() {
 		l.memo, l.accented = newMemo(), map[string]string{}
 		for _, ending := range strings.Fields(l.endings) {
-			if _, taken := l.accented[foldString(ending)]; !taken {
-				l.accented[foldString(ending)] = ending
-			}
+			l.accented[foldString(ending)] = ending
 		}
 	})
 	folding.Analyze(dst, text)
@@ -83,9 +79,11 @@ func (l *language) Analyze(dst *Tokens, text []byte) {
 	}
 }
 
+var stopWordSpelling = strings.NewReplacer("’", "'", "ё", "е")
+
 // term returns a word's stem, or "" for a stop word.
 func (l *language) term(word string) string {
-	word = strings.ReplaceAll(norm.NFKC.String(strings.ToLower(word)), "’", "'")
+	word = stopWordSpelling.Replace(strings.ToLower(norm.NFKC.String(word)))
 	if elided, rest, ok := strings.Cut(word, "'"); ok && rest != "" && slices.Contains(l.elisions, elided) {
 		word = rest
 	}

@@ -2,27 +2,27 @@ package analysis
 
 import (
 	"encoding/hex"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
 
+// urlAnalyzer makes a token of each run of letters and digits, and splits one at about 255 bytes.
 type urlAnalyzer struct{}
 
 func (urlAnalyzer) Normalize(dst, text []byte) []byte { return appendFolded(dst, text) }
 
 func (urlAnalyzer) Analyze(dst *Tokens, text []byte) {
-	dst.Reset()
+	dst.List, dst.Bytes = dst.List[:0], slices.Grow(dst.Bytes[:0], len(text)+Spare)
 	for at := 0; at < len(text); {
 		start, from := at, len(dst.Bytes)
-		for ; at < len(text) && kinds[text[at]] != 0; at++ {
+		for end := min(len(text), at+maxWordUnits); at < end && kinds[text[at]] != 0; at++ {
 			dst.Bytes = append(dst.Bytes, lowerASCII(text[at]))
 		}
 		if at < len(text) && (text[at] == '%' || text[at] >= utf8.RuneSelf) {
 			at = appendURLWord(dst, text, from, at)
 		}
-		if at > start {
-			dst.finish(from, len(dst.List), start, at)
-		} else {
+		if dst.finish(from, len(dst.List), start, at); at == start {
 			_, size := decodeURLRune(text[at:])
 			at += size
 		}
@@ -33,7 +33,7 @@ func (urlAnalyzer) Analyze(dst *Tokens, text []byte) {
 // and returns the end of its word.
 func appendURLWord(dst *Tokens, text []byte, from, at int) int {
 	afterIdeograph := false
-	for at < len(text) {
+	for at < len(text) && len(dst.Bytes)-from < maxWordUnits {
 		r, size := decodeURLRune(text[at:])
 		started := len(dst.Bytes) > from
 		if !started || !isExtend(r) {

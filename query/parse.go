@@ -25,10 +25,10 @@ func ParseWith(text string, options Options) (Query, error) {
 
 // parser reads this grammar by recursive descent:
 //
-//	group       = alternatives { alternatives }
+//	group        = alternatives { alternatives }
 //	alternatives = conjunction { OR conjunction }
-//	conjunction = signed { AND signed }
-//	signed      = [ "+" | "-" | NOT ] clause
+//	conjunction  = signed { AND signed }
+//	signed       = [ "+" | "-" | NOT ] clause
 type parser struct {
 	Options
 	// plain is set when the text comes from a search box.
@@ -81,45 +81,48 @@ type clause struct {
 	occur occur
 }
 
-// group reads up to a closing parenthesis or the end, and returns nil if nothing is there.
+// group reads up to a closing parenthesis or the end, and returns nil if nothing is there. It holds
+// three rules of the grammar, since a list that was passed down the recursion would leave the stack.
 func (p *parser) group(field string) Query {
 	var room [12]clause
 	clauses := room[:0]
 	for p.skipSpace(); p.startsClause(); {
-		first := len(clauses)
-		clauses = p.alternatives(clauses, field)
-		if p.DefaultAnd {
-			if len(clauses) > first+1 {
-				clauses = append(clauses[:first], clause{query: combine(clauses[first:])})
+		alternatives := len(clauses)
+		for more, afterOr := true, false; more; afterOr = true {
+			conjunction := len(clauses)
+			clauses = append(clauses, p.signed(field))
+			for p.operator("AND", "&&") {
+				clauses = append(clauses, p.signed(field))
 			}
-			clauses[first].occur = max(clauses[first].occur, must)
+			more = p.operator("OR", "||")
+			if len(clauses) > conjunction+1 {
+				// As in Lucene the sides of an AND are required in the whole group, unless an OR is next to them.
+				require(clauses[conjunction:])
+				if afterOr || more {
+					clauses = nest(clauses, conjunction)
+				}
+			}
+		}
+		if p.DefaultAnd {
+			clauses = nest(clauses, alternatives)
+			require(clauses[alternatives:])
 		}
 	}
 	return combine(clauses)
 }
 
-// alternatives appends clauses that operators join. An AND makes its two sides required in the whole
-// group, as in Lucene, unless an OR is next to them: then they are one alternative.
-func (p *parser) alternatives(clauses []clause, field string) []clause {
-	for afterOr := false; ; afterOr = true {
-		first := len(clauses)
-		clauses = append(clauses, p.signed(field))
-		for p.operator("AND", "&&") {
-			clauses = append(clauses, p.signed(field))
-		}
-		beforeOr := p.operator("OR", "||")
-		if conjunction := clauses[first:]; len(conjunction) > 1 {
-			for i := range conjunction {
-				conjunction[i].occur = max(conjunction[i].occur, must)
-			}
-			if afterOr || beforeOr {
-				clauses = append(clauses[:first], clause{query: combine(conjunction)})
-			}
-		}
-		if !beforeOr {
-			return clauses
-		}
+func require(clauses []clause) {
+	for i := range clauses {
+		clauses[i].occur = max(clauses[i].occur, must)
 	}
+}
+
+// nest makes one optional clause of those from first on, if there are several.
+func nest(clauses []clause, first int) []clause {
+	if len(clauses) > first+1 {
+		clauses[first] = clause{query: combine(clauses[first:])}
+	}
+	return clauses[:first+1]
 }
 
 func (p *parser) signed(field string) clause {
