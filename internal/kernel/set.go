@@ -1,0 +1,165 @@
+package kernel
+
+import (
+	"math/bits"
+	"slices"
+)
+
+const (
+	// denseRatio is the most numbers a value may stand among in a set with an exact bitmap.
+	denseRatio = 128
+	// sparseBits is the least bits that a sparse set spends on a value, and half the most.
+	sparseBits = 16
+)
+
+// Set is a sorted list that can be probed in constant time, in any order.
+//
+// It has a presence bit for each 2^shift numbers, and for each word of those the count of the values
+// before it. A dense set has shift 0, so its bits are exact. In a sparse set a bit only rules out,
+// and the few numbers that pass are looked up in the list.
+type Set struct {
+	Values []uint32
+	// bits has one more word than it needs, always zero, onto which numbers out of range are clamped.
+	bits  []uint64
+	ranks []uint32
+	shift uint
+}
+
+// IsDense reports whether a set of count numbers below universe has an exact bitmap.
+func IsDense(count, universe int) bool { return count*denseRatio >= universe }
+
+// NewSet indexes values, which rise strictly and are all below universe.
+func NewSet(values []uint32, universe int) Set {
+	var shift uint
+	if !IsDense(len(values), universe) {
+		shift = min(uint(bits.Len(uint(universe/(max(len(values), 1)*sparseBits))))-1, 31)
+	}
+	words := Words((universe-1)>>shift+1) + 1
+	s := Set{values, make([]uint64, words), make([]uint32, words+1), shift}
+	var word uint64
+	var current uint32
+	for i, v := range values {
+		bit := v >> (shift & 31)
+		if bit>>6 != current {
+			word = 0
+		}
+		current = bit >> 6
+		word |= 1 << (bit & 63)
+		s.bits[current] = word
+		*at(s.ranks, uint(current)+1) = uint32(i + 1)
+	}
+	var rank uint32
+	for i, r := range s.ranks {
+		rank = max(rank, r)
+		s.ranks[i] = rank
+	}
+	return s
+}
+
+// Size returns the bytes that the set holds.
+func (s *Set) Size() int64 { return int64(4*cap(s.Values) + 12*len(s.bits)) }
+
+// Bitmap returns the exact bitmap of a dense set, which must not be changed, or else nil.
+func (s *Set) Bitmap() Bitmap {
+	if s.shift != 0 {
+		return nil
+	}
+	return s.bits[:len(s.bits)-1]
+}
+
+// Rank returns how many values are below v.
+func (s *Set) Rank(v uint32) int {
+	bit := v >> (s.shift & 31)
+	w := min(uint(bit>>6), uint(len(s.bits)-1))
+	rank := int(*at(s.ranks, w)) + bits.OnesCount64(*at(s.bits, w)&(1<<(bit&63)-1))
+	if s.shift == 0 {
+		return rank
+	}
+	return s.search(v, rank, int(*at(s.ranks, w+1)))
+}
+
+func (s *Set) search(v uint32, from, to int) int {
+	for stop := min(to, from+4); from < stop; from++ {
+		if *at(s.Values, uint(from)) >= v {
+			return from
+		}
+	}
+	i, _ := slices.BinarySearch(s.Values[from:to], v)
+	return from + i
+}
+
+// Ranks writes Rank(v+delta) to dst for each of the values.
+func (s *Set) Ranks(dst, values []uint32, delta uint32) {
+	dst = dst[:len(values)]
+	if s.shift != 0 {
+		for i, v := range values {
+			dst[i] = uint32(s.Rank(v + delta))
+		}
+		return
+	}
+	words, ranks, last := s.bits, s.ranks, uint(len(s.bits)-1)
+	for i, v := range values {
+		v += delta
+		w := min(uint(v>>6), last)
+		dst[i] = *at(ranks, w) + uint32(bits.OnesCount64(*at(words, w)&(1<<(v&63)-1)))
+	}
+}
+
+// Keep writes to dst each v of values for which v+delta is in the set, and returns them. dst must
+// have room for all the values, and may be values itself.
+func (s *Set) Keep(dst, values []uint32, delta uint32) []uint32 {
+	dst = dst[:len(values)]
+	words, last, shift := s.bits, uint(len(s.bits)-1), s.shift&31
+	done, kept := probeValues(dst, values, words, delta, uint32(shift))
+	n := uint(kept)
+	for _, v := range values[done:] {
+		bit := (v + delta) >> shift
+		*at(dst, n) = v
+		n += uint(*at(words, min(uint(bit>>6), last)) >> (bit & 63) & 1)
+	}
+	if shift == 0 {
+		return dst[:n]
+	}
+	passed := dst[:n]
+	n = 0
+	for _, v := range passed {
+		*at(dst, n) = v
+		if s.holds(s.Rank(v+delta), v+delta) {
+			n++
+		}
+	}
+	return dst[:n]
+}
+
+func (s *Set) holds(rank int, v uint32) bool { return s.Values[min(rank, len(s.Values)-1)] == v }
+
+// Locate finds the values that are in the set. For the i-th of them, places[i] is its index in
+// values and ranks[i] its index in the set. Both must have room for all the values.
+func (s *Set) Locate(places, ranks, values []uint32) int {
+	places, ranks = places[:len(values)], ranks[:len(values)]
+	words, last, shift := s.bits, uint(len(s.bits)-1), s.shift&31
+	done, kept := probePlaces(places, values, words, 0, uint32(shift))
+	n := uint(kept)
+	for i := done; i < len(values); i++ {
+		bit := values[i] >> shift
+		*at(places, n) = uint32(i)
+		n += uint(*at(words, min(uint(bit>>6), last)) >> (bit & 63) & 1)
+	}
+	if shift == 0 {
+		for i, place := range places[:n] {
+			v := *at(values, uint(place))
+			w := uint(v >> 6)
+			*at(ranks, uint(i)) = *at(s.ranks, w) + uint32(bits.OnesCount64(*at(words, w)&(1<<(v&63)-1)))
+		}
+		return int(n)
+	}
+	found := 0
+	for _, place := range places[:n] {
+		rank := s.Rank(values[place])
+		places[found], ranks[found] = place, uint32(rank)
+		if s.holds(rank, values[place]) {
+			found++
+		}
+	}
+	return found
+}

@@ -1,0 +1,104 @@
+package segment
+
+import "math"
+
+// The postings stream has, for each term, its gaps between documents less one (the first document is
+// in the dictionary) and then, for words, its frequencies less one. The positions stream has each
+// document's first position and then the gaps less one.
+
+// Postings lists where a term occurs.
+type Postings struct {
+	Docs []uint32
+	// Freqs has a count for each document. Only words have them.
+	Freqs []uint32
+	// Positions has Freqs[i] positions for Docs[i], one document after another.
+	Positions []uint32
+}
+
+func (p *Postings) reset() { p.Docs, p.Freqs, p.Positions = p.Docs[:0], p.Freqs[:0], p.Positions[:0] }
+
+// docs appends a term's documents to dst. They rise strictly and are below limit.
+func (d *decoder) docs(dst []uint32, docFreq int, first uint32, limit int) []uint32 {
+	from := len(dst)
+	dst = d.packed(append(dst, first), docFreq-1)
+	doc, gaps := uint64(first), dst[from+1:]
+	for i, gap := range gaps {
+		doc += uint64(gap) + 1
+		gaps[i] = uint32(doc)
+	}
+	if doc >= uint64(limit) {
+		d.fail()
+	}
+	return dst
+}
+
+// readPostings replaces p.Docs and, if asked, p.Freqs.
+func (fd *Field) readPostings(f *Fetch, e *entry, p *Postings, freqs bool) error {
+	data, err := f.read(&fd.streams[postingsStream], e.postings)
+	if err != nil {
+		return err
+	}
+	d := decoder{data: data}
+	p.reset()
+	p.Docs = d.docs(p.Docs, e.docFreq, e.firstDoc, fd.segmentDocs)
+	if freqs && fd.HasPositions() {
+		p.Freqs = d.packed(p.Freqs, e.docFreq)
+		var all uint32
+		for i, freq := range p.Freqs {
+			all |= freq
+			p.Freqs[i] = freq + 1
+		}
+		if all > math.MaxInt32 {
+			d.fail()
+		}
+	}
+	if d.bad {
+		return fd.corrupt(f, postingsStream)
+	}
+	return nil
+}
+
+// readPositions fills p.Positions for p.Freqs. With starts, each document's are offset by its start.
+func (fd *Field) readPositions(f *Fetch, e *entry, p *Postings, starts []uint32) error {
+	data, err := f.read(&fd.streams[positionsStream], e.positions)
+	if err != nil {
+		return err
+	}
+	total := 0
+	for _, freq := range p.Freqs {
+		total += int(freq)
+	}
+	d := decoder{data: data}
+	if p.Positions = d.packed(p.Positions[:0], total); !d.done() {
+		return fd.corrupt(f, positionsStream)
+	}
+	rest := p.Positions
+	for i, freq := range p.Freqs {
+		start, end := uint64(0), uint64(math.MaxUint32)
+		if starts != nil {
+			start, end = uint64(starts[p.Docs[i]]), uint64(starts[p.Docs[i]+1])
+		}
+		for j, gap := range rest[:freq] {
+			start += uint64(gap) + 1
+			rest[j] = uint32(start - 1)
+		}
+		if rest = rest[freq:]; start >= end {
+			return fd.corrupt(f, positionsStream)
+		}
+	}
+	return nil
+}
+
+// encode turns the postings, in place, into the numbers that are stored.
+func (p *Postings) encode() {
+	for i := len(p.Docs) - 1; i > 0; i-- {
+		p.Docs[i] -= p.Docs[i-1] + 1
+	}
+	rest := p.Positions
+	for i, freq := range p.Freqs {
+		for j := freq - 1; j > 0; j-- {
+			rest[j] -= rest[j-1] + 1
+		}
+		rest, p.Freqs[i] = rest[freq:], freq-1
+	}
+}
