@@ -38,7 +38,7 @@ var languages = []*language{
 	{name: "english", stem: english.Stem, isStopWord: english.IsStopWord},
 	{
 		name: "french", stem: french.Stem, isStopWord: french.IsStopWord, accents: "àéêû",
-		endings:  "ée ées ité ités ière ières ièrement èrent âmes âtes îmes îtes",
+		endings:  "ée ées ité ités ière ières ièrement èrent",
 		elisions: strings.Fields("c d j l m n qu s t jusqu lorsqu puisqu quoiqu"),
 	},
 	{
