@@ -9,11 +9,12 @@ import (
 
 // Limits on one query.
 const (
-	MaxLength        = 64 << 10 // bytes in a query's text, or in one value
-	MaxDepth         = 100      // queries inside one another
-	MaxClauses       = 4096     // clauses that are not made of others
-	MaxPatternLength = 1000     // characters in a wildcard, regular expression or fuzzy word
-	MaxIDs           = 1 << 20  // ids in one clause
+	MaxLength        = 256 << 10 // bytes in a query's text, or in one value
+	MaxDepth         = 100       // queries inside one another
+	MaxClauses       = 1 << 14   // clauses that are not made of others
+	MaxPatterns      = 1024      // wildcards, regular expressions and fuzzy words, which each scan a field's terms
+	MaxPatternLength = 1000      // characters in a wildcard, regular expression or fuzzy word
+	MaxIDs           = 1 << 20   // ids in one clause
 	MaxEdits         = 2
 	MaxSlop          = 1 << 20
 	MaxBoost         = 1e20 // the product of the boosts on one clause
@@ -23,6 +24,7 @@ var (
 	errTooLong      = fmt.Errorf("%w: it has more than %d bytes of text", ErrLimit, MaxLength)
 	errTooDeep      = fmt.Errorf("%w: it is nested more than %d deep", ErrLimit, MaxDepth)
 	errTooMany      = fmt.Errorf("%w: it has more than %d clauses; split it into several searches", ErrLimit, MaxClauses)
+	errManyPatterns = fmt.Errorf("%w: it has more than %d wildcards, regular expressions and fuzzy words", ErrLimit, MaxPatterns)
 	errLongPattern  = fmt.Errorf("%w: a pattern or fuzzy word has more than %d characters", ErrLimit, MaxPatternLength)
 	errTooManyIDs   = fmt.Errorf("%w: it has more than %d ids; split it into several searches", ErrLimit, MaxIDs)
 	errSlop         = fmt.Errorf("%w: a phrase's slop is above %d", ErrLimit, MaxSlop)
@@ -37,7 +39,21 @@ func Check(q Query) error {
 	return c.check(q, 1, 1)
 }
 
-type checker struct{ clauses int }
+type checker struct{ clauses, patterns int }
+
+// count counts a clause that is not made of others.
+func (c *checker) count(q Query) error {
+	switch q.(type) {
+	case Wildcard, Regexp, Fuzzy:
+		if c.patterns++; c.patterns > MaxPatterns {
+			return errManyPatterns
+		}
+	}
+	if c.clauses++; c.clauses > MaxClauses {
+		return errTooMany
+	}
+	return nil
+}
 
 func (c *checker) check(q Query, depth int, boost float64) error {
 	if depth > MaxDepth {
@@ -67,8 +83,8 @@ func (c *checker) check(q Query, depth int, boost float64) error {
 	case Constant:
 		return c.check(q.Query, depth+1, boost)
 	}
-	if c.clauses++; c.clauses > MaxClauses {
-		return errTooMany
+	if err := c.count(q); err != nil {
+		return err
 	}
 	return checkLeaf(q)
 }

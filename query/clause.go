@@ -52,6 +52,9 @@ func (p *parser) startsWord(field string) bool {
 	case '<', '>':
 		return field == ""
 	case '/':
+		if p.repaired {
+			return true
+		}
 		end := p.closing('/')
 		return end >= 0 && !endsWord(p.text[end+1:]) // a path
 	default:
@@ -81,8 +84,8 @@ func (p *parser) value(field string) Query {
 
 // leaf counts a clause, so that a huge query is refused where it passes the limit.
 func (p *parser) leaf(q Query) Query {
-	if p.leaves++; p.leaves > MaxClauses {
-		return p.refuse(p.at, errTooMany)
+	if err := p.leaves.count(q); err != nil {
+		return p.refuse(p.at, err)
 	}
 	return q
 }

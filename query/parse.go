@@ -33,12 +33,14 @@ type parser struct {
 	Options
 	// plain is set when the text comes from a search box.
 	plain bool
-	known func(field string) bool
+	// repaired is set once such text has proved not to be a query. Slashes are then punctuation.
+	repaired bool
+	known    func(field string) bool
 
 	text    string
 	at      int
 	depth   int
-	leaves  int
+	leaves  checker
 	boosted bool
 	err     *SyntaxError
 }

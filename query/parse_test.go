@@ -104,12 +104,13 @@ func TestSyntaxErrorsPointAtTheirCause(t *testing.T) {
 func TestParseRefusesPastLimits(t *testing.T) {
 	repeat := strings.Repeat
 	for name, sized := range map[string]func(extra int) string{
-		"length":  func(n int) string { return repeat("a", MaxLength+n) },
-		"depth":   func(n int) string { return repeat("(", MaxDepth+n) + "a" + repeat(")", MaxDepth+n) },
-		"clauses": func(n int) string { return repeat("a ", MaxClauses+n) },
-		"regexp":  func(n int) string { return "/" + repeat("é", MaxPatternLength+n) + "/" },
-		"slop":    func(n int) string { return `"a b"~999999` + repeat("9", n) },
-		"boost":   func(n int) string { return "(a^10000000000 b)^1000000000" + repeat("0", 40*n) },
+		"length":   func(n int) string { return repeat("a", MaxLength+n) },
+		"depth":    func(n int) string { return repeat("(", MaxDepth+n) + "a" + repeat(")", MaxDepth+n) },
+		"clauses":  func(n int) string { return repeat("a ", MaxClauses+n) },
+		"patterns": func(n int) string { return repeat("a~ ", MaxPatterns+n) },
+		"regexp":   func(n int) string { return "/" + repeat("é", MaxPatternLength+n) + "/" },
+		"slop":     func(n int) string { return `"a b"~999999` + repeat("9", n) },
+		"boost":    func(n int) string { return "(a^10000000000 b)^1000000000" + repeat("0", 40*n) },
 	} {
 		if _, err := Parse(sized(0)); err != nil {
 			t.Errorf("%s at the limit: %v", name, err)
@@ -138,7 +139,7 @@ func TestPlain(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
-	for _, text := range []string{strings.Repeat("a ", MaxLength), strings.Repeat("(", 500), strings.Repeat("é]", MaxLength)} {
+	for _, text := range []string{strings.Repeat("a ", MaxLength), strings.Repeat("(", 500), strings.Repeat("é]", MaxLength), strings.Repeat("?", MaxLength-1) + "a"} {
 		if q := Plain(text); Check(q) != nil || isNone(q) {
 			t.Errorf("%.20s...: got %.20v, %v", text, q, Check(q))
 		}

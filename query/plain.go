@@ -18,8 +18,8 @@ func Plain(text string) Query { return PlainWith(text, nil) }
 func PlainWith(text string, known func(field string) bool) Query {
 	text = strings.ToValidUTF8(text[:min(len(text), MaxLength)], " ")
 	repaired := text
-	for range maxRepairs {
-		p := parser{text: repaired, plain: true, known: known}
+	for repairs := range maxRepairs {
+		p := parser{text: repaired, plain: true, repaired: repairs > 0, known: known}
 		q := p.query()
 		if p.err == nil {
 			return q

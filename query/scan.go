@@ -78,9 +78,9 @@ func (w word) text() string {
 
 func (w word) pattern() string { return unescape(w.raw, `*?\`) }
 
-// word reads a word. Colons are part of it if it follows a field's name or is a time or URL, and in a
-// URL so are ? and ~.
-func (p *parser) word(afterField bool) (w word) {
+// word reads a word. Colons are part of a time or URL even without keepColons, and in a URL so are ?
+// and ~.
+func (p *parser) word(keepColons bool) (w word) {
 	text, start, isURL := p.text, p.at, false
 	i := start
 scan:
@@ -100,14 +100,18 @@ scan:
 		case c == ':':
 			if rest, ok := strings.CutPrefix(text[i:], "://"); ok && !endsWord(rest) {
 				isURL = true
-			} else if afterField = afterField || isTime(text[start:i], text[i+1:]); !afterField && !isURL {
+			} else if !keepColons && !isTime(text[start:i], text[i+1:]) {
 				break scan
 			}
+			keepColons = true
 		case isURL && (c == '?' || c == '~'):
 		case kind == delimiterByte:
 			break scan
-		case c == '?' && p.plain && endsWord(strings.TrimLeft(text[i:], "?!")): // ends a question
-			i = len(text) - len(strings.TrimLeft(text[i:], "?!")) - 1
+		case c == '?' && p.plain:
+			rest := strings.TrimLeft(text[i:], "?!")
+			if i = len(text) - len(rest) - 1; !endsWord(rest) { // else it ends a question
+				w.wildcards++
+			}
 		case kind == wildcardByte:
 			w.wildcards++
 			w.endsInStar = c == '*' && endsWord(text[i+1:]) && !strings.HasPrefix(text[i+1:], ":")
