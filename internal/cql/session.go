@@ -22,6 +22,8 @@ type Options struct {
 	Password string
 	// Logger takes the driver's messages, at debug level. It may be nil.
 	Logger *slog.Logger
+	// Bulk suits many small concurrent statements: they share writes, and a lone one waits for company.
+	Bulk bool
 }
 
 // Session is a connection to a cluster. It uses no keyspace, so statements name theirs. They run at
@@ -68,7 +70,9 @@ func (s *Session) configure(ctx context.Context, options Options) (err error) {
 	c.Port, _ = strconv.Atoi(port) // For nodes that do not advertise theirs.
 	c.ProtoVersion = 4
 	c.NumConns = 1
-	c.WriteCoalesceWaitTime = 0
+	if !options.Bulk {
+		c.WriteCoalesceWaitTime = 0
+	}
 	c.Timeout, c.ConnectTimeout, c.MaxWaitSchemaAgreement = l.timeout, l.timeout, l.timeout
 	c.Consistency, c.SerialConsistency = gocql.Quorum, gocql.Serial
 	if l.localQuorum {

@@ -45,7 +45,7 @@ var _ store.Store = (*Store)(nil)
 // Open connects to cassandra://[user@]host[:port][,host...]/keyspace[?options]. It creates nothing:
 // the first write creates the tables, and the keyspace where its replication is given or obvious.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
-	session, err := cql.Connect(ctx, url, cql.Options(options))
+	session, err := cql.Connect(ctx, url, cql.Options{Password: options.Password, Logger: options.Logger})
 	if err != nil {
 		return nil, err
 	}
