@@ -1,0 +1,223 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/lucandra/lucandra/internal/segment"
+	"github.com/lucandra/lucandra/schema"
+)
+
+const (
+	// maxSharedBatch is the most bytes of a batch that shares its commit. A larger one is indexed
+	// on its caller's goroutine, beside the others.
+	maxSharedBatch = 256 << 10
+	maxGroup       = 4 << 20
+	opOverhead     = 64
+)
+
+// Op is one write. With Delete it removes the document with the ID; a Version then makes it a
+// versioned write, which the id keeps until Expires or for TombstoneLife.
+type Op struct {
+	schema.Document
+	Delete bool
+	If     Condition
+}
+
+// Condition is what must hold for an Op to apply. The zero value always holds.
+type Condition struct {
+	// Absent requires that no document has the id.
+	Absent bool
+	// Revision requires that the document exists and has this revision.
+	Revision int64
+	// NotAfter requires that the document is absent or has at most this revision. A negative value
+	// stands for version 0 of the index, when no document existed.
+	NotAfter int64
+}
+
+// Outcome says what became of an Op.
+type Outcome struct {
+	// Existed says whether a document had the id just before.
+	Existed bool
+	// Stale says that the op changed nothing because the id has a higher or equal Version.
+	Stale bool
+	// Revision is that of the write or, if the op was stale or its condition failed, of the document.
+	Revision int64
+	// Err wraps ErrConflict or is a *schema.DocumentError.
+	Err error
+}
+
+// batch is one call's ops on their way to a commit.
+type batch struct {
+	ops      []Op
+	atomic   bool
+	size     int
+	outcomes []Outcome
+	err      error
+
+	done  chan struct{}
+	group *group // guarded by Catalog.mu; nil while the batch is queued
+}
+
+// group is the batches of one shared commit.
+type group struct {
+	waiting int // guarded by Catalog.mu
+	cancel  context.CancelFunc
+}
+
+// Apply commits ops in order, all or none. If one fails, its error is also the error of the call.
+// Concurrent calls share commits.
+func (ix *Index) Apply(ctx context.Context, ops ...Op) ([]Outcome, error) {
+	outcomes, err := ix.submit(ctx, ops, true)
+	for i := 0; i < len(outcomes) && err == nil; i++ {
+		err = outcomes[i].Err
+	}
+	return outcomes, err
+}
+
+// ApplyEach commits, in order and in one commit, the ops that do not fail. Its error is that of the
+// commit; each op's own is in its Outcome.
+func (ix *Index) ApplyEach(ctx context.Context, ops ...Op) ([]Outcome, error) {
+	return ix.submit(ctx, ops, false)
+}
+
+func (ix *Index) submit(ctx context.Context, ops []Op, atomic bool) ([]Outcome, error) {
+	if err := ctx.Err(); err != nil || len(ops) == 0 {
+		return nil, err
+	}
+	b := &batch{ops: slices.Clone(ops), atomic: atomic, outcomes: make([]Outcome, len(ops)), done: make(chan struct{})}
+	for i := range ops {
+		b.size += opOverhead + len(ops[i].Source)
+	}
+	if b.size > maxSharedBatch {
+		ix.commitBatches(ctx, []*batch{b})
+	} else if err := ix.share(ctx, b); err != nil {
+		return nil, err
+	}
+	if b.err != nil {
+		return nil, b.err
+	}
+	return b.outcomes, nil
+}
+
+// share queues a batch and waits until it is done, or says why it stopped waiting.
+func (ix *Index) share(ctx context.Context, b *batch) error {
+	c := ix.catalog
+	// The commit may outlive this call, and the caller may then reuse its bytes.
+	for i := range b.ops {
+		b.ops[i].Source = bytes.Clone(b.ops[i].Source)
+	}
+	c.mu.Lock()
+	a := ix.enter()
+	a.queue = append(a.queue, b)
+	if !a.draining {
+		a.draining = true
+		go ix.drain(ix.enter())
+	}
+	c.mu.Unlock()
+	defer ix.leave(a)
+	select {
+	case <-b.done:
+		return nil
+	case <-ctx.Done():
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if b.group == nil {
+		a.queue = slices.DeleteFunc(a.queue, func(queued *batch) bool { return queued == b })
+		return ctx.Err()
+	}
+	if b.group.waiting--; b.group.waiting == 0 {
+		b.group.cancel()
+	}
+	return unknownOutcome(ctx.Err())
+}
+
+// drain commits the queue a group at a time. While one commit is under way the next group gathers.
+func (ix *Index) drain(a *activity) {
+	defer ix.leave(a)
+	for {
+		ctx, cancel := context.WithCancel(context.Background())
+		ix.catalog.mu.Lock()
+		batches := a.takeGroup(cancel)
+		ix.catalog.mu.Unlock()
+		if len(batches) == 0 {
+			cancel()
+			return
+		}
+		ix.commitBatches(ctx, batches)
+		cancel()
+		for _, b := range batches {
+			close(b.done)
+		}
+	}
+}
+
+// takeGroup takes batches that have no id in common. Two writes of an id in one commit would have
+// the same revision, and the first writer's next precondition would pass over the second write.
+func (a *activity) takeGroup(cancel context.CancelFunc) (batches []*batch) {
+	g, ids, size := &group{cancel: cancel}, map[string]bool{}, 0
+	a.queue = slices.DeleteFunc(a.queue, func(b *batch) bool {
+		if size > maxGroup || slices.ContainsFunc(b.ops, func(op Op) bool { return ids[op.ID] }) {
+			return false
+		}
+		for i := range b.ops {
+			ids[b.ops[i].ID] = true
+		}
+		b.group, batches, size = g, append(batches, b), size+b.size
+		return true
+	})
+	g.waiting, a.draining = len(batches), len(batches) > 0
+	return batches
+}
+
+// commitBatches fills in the batches' outcomes or errors.
+func (ix *Index) commitBatches(ctx context.Context, batches []*batch) {
+	err := ix.restarting(ctx, func(t *transaction) error {
+		u := newUpdate(batches)
+		if batches[0].size > maxSharedBatch {
+			if err := t.rehearse(ctx, u.apply); err != nil {
+				return err
+			}
+		}
+		_, err := t.commit(ctx, u.apply)
+		return err
+	})
+	for _, b := range batches {
+		if b.err = err; len(batches) > 1 && errors.Is(err, errRefused) {
+			ix.commitBatches(ctx, []*batch{b})
+		}
+	}
+}
+
+// DeleteSelected deletes, in one commit, the documents that the selection gives at that commit.
+func (ix *Index) DeleteSelected(ctx context.Context, selection Selection) (deleted int, err error) {
+	apply := func(e *edit) error {
+		deleted = 0
+		if err := e.open(); err != nil {
+			return err
+		}
+		var l *listing
+		var found *records
+		return selection(ctx, e.reader, func(s *Segment, docs []uint32) (err error) {
+			if l == nil || l.segment != s {
+				l = e.listingOf(s.entry.id())
+				if found, err = s.records(e.fetch, segment.Version); err != nil {
+					return err
+				}
+			}
+			for _, doc := range docs {
+				if e.erase(l, doc, found.of(doc).version) {
+					deleted++
+				}
+			}
+			return nil
+		})
+	}
+	if _, err := ix.transact(ctx, apply); err != nil {
+		return 0, err
+	}
+	return deleted, nil
+}
