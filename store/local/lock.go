@@ -6,8 +6,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// lock takes a shard's file lock, which the system releases if the process dies.
-func (s *Store) lock(ctx context.Context, p place) (unlock func(), err error) {
+// lock takes a shard's file lock and returns its release. The system releases it if the process dies.
+func (s *Store) lock(ctx context.Context, p place) (func(), error) {
 	if err := s.makeShard(p); err != nil {
 		return nil, err
 	}
@@ -17,22 +17,25 @@ func (s *Store) lock(ctx context.Context, p place) (unlock func(), err error) {
 		return nil, ctx.Err()
 	}
 	lock := flock.New(p.lock())
-	unlock = func() {
+	unlock := func() {
 		_ = lock.Close()
 		<-s.turns[p.shard]
 	}
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
 		// Waiting in the kernel is fairer than polling, but cannot be cancelled.
-		result := make(chan error, 1)
-		go func() { result <- lock.Lock() }()
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			err = lock.Lock()
+		}()
 		select {
-		case err = <-result:
+		case <-done:
 		case <-ctx.Done():
-			go func(unlock func()) {
-				<-result
+			go func() {
+				<-done
 				unlock()
-			}(unlock)
+			}()
 			return nil, ctx.Err()
 		}
 	}

@@ -73,7 +73,8 @@ func testListing(t *testing.T, s store.Store, prefix string) {
 			t.Errorf("index %d is listed as %+v", i, got)
 		}
 	}
-	for range s.Manifests(t.Context()) {
+	for _, err := range s.Manifests(t.Context()) {
+		must(t, err)
 		break // The runtime panics if the store yields again.
 	}
 }
