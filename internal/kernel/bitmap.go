@@ -72,30 +72,25 @@ func (b Bitmap) Keep(dst, values []uint32, set bool) []uint32 {
 // as dst has room for a whole word. It returns them, and the word to go on from.
 func (b Bitmap) Extract(dst []uint32, word int) (values []uint32, next int) {
 	dst = dst[:cap(dst)]
-	n := 0
+	word, n := extractWords(dst, b, word)
 	for ; word < len(b) && n+64 <= len(dst); word++ {
-		w, base := b[word], uint32(word)<<6
-		out := (*[64]uint32)(dst[n:])
-		count := bits.OnesCount64(w)
-		n += count
-		// Writing a fixed number of values, wanted or not, avoids a mispredicted branch a word.
-		out[0] = base + uint32(bits.TrailingZeros64(w))
-		w &= w - 1
-		out[1] = base + uint32(bits.TrailingZeros64(w))
-		for i := 2; i < count; i += 4 {
-			w &= w - 1
-			out[i&63] = base + uint32(bits.TrailingZeros64(w))
-			w &= w - 1
-			out[(i+1)&63] = base + uint32(bits.TrailingZeros64(w))
-			if w &= w - 1; i == 62 {
-				break
-			}
-			out[(i+2)&63] = base + uint32(bits.TrailingZeros64(w))
-			w &= w - 1
-			out[(i+3)&63] = base + uint32(bits.TrailingZeros64(w))
-		}
+		n += extractWord((*[64]uint32)(dst[n:]), b[word], uint32(word)<<6)
 	}
 	return dst[:n], word
+}
+
+func extractWord(out *[64]uint32, w uint64, base uint32) int {
+	count := bits.OnesCount64(w)
+	// Writing four values at a time, wanted or not, saves most of the mispredicted branches.
+	for i := 0; ; i += 4 {
+		for _, lane := range [...]int{0, 1, 2, 3} {
+			out[(i+lane)&63] = base + uint32(bits.TrailingZeros64(w))
+			w &= w - 1
+		}
+		if w == 0 {
+			return count
+		}
+	}
 }
 
 // And makes b the intersection of x and y, either of which may be b.

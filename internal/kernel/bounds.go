@@ -27,23 +27,11 @@ func AddScaled(sums []uint16, levels []uint8, weight uint16) {
 	}
 }
 
-// AddWhere adds amount to the sum of each block in which b has a bit.
-func AddWhere(sums []uint16, b Bitmap, amount uint16) {
+// MaskSums zeroes the sum of each block in which b has no bit, and adds one to the others.
+func MaskSums(sums []uint16, b Bitmap) {
 	b = b[:(len(sums)+7)/8]
-	for i := addWhereLanes(sums, b, amount); i < len(sums); i++ {
-		if b.Block(uint32(i)) != 0 {
-			sums[i] += amount
-		}
-	}
-}
-
-// ClearUnless zeroes the sum of each block in which b has no bit.
-func ClearUnless(sums []uint16, b Bitmap) {
-	b = b[:(len(sums)+7)/8]
-	for i := clearUnlessLanes(sums, b); i < len(sums); i++ {
-		if b.Block(uint32(i)) == 0 {
-			sums[i] = 0
-		}
+	for i := maskLanes(sums, b); i < len(sums); i++ {
+		sums[i] = (sums[i] + 1) * uint16(min(b.Block(uint32(i)), 1))
 	}
 }
 
@@ -77,3 +65,37 @@ func Between(dst []uint32, sums []uint16, low, high uint16, base uint32) []uint3
 
 // MaxSum is the most that bounds may add up to.
 const MaxSum = math.MaxUint16
+
+// BlockSums has a sum for each document of a block.
+type BlockSums [1 << BlockShift]uint16
+
+// AddLacking adds a term's scaled level in blocks[i] to lacking[i], for each document without the term.
+func AddLacking(lacking []BlockSums, blocks []uint32, docs Bitmap, levels []uint8, weight uint16) {
+	lacking, levels = lacking[:len(blocks)], levels[:8*len(docs)]
+	for i := lackingLanes(lacking, blocks, docs, levels, weight); i < len(blocks); i++ {
+		amount, absent := Scale(levels[blocks[i]], weight), ^docs.Block(blocks[i])
+		for lane := range lacking[i] {
+			lacking[i][lane] += amount * uint16(absent>>lane&1)
+		}
+	}
+}
+
+// Reaching writes to dst the documents of some blocks whose sum, less what they lack, is at least
+// needed, and which are in mask unless that is nil. dst must have room for them all.
+func Reaching(dst []uint32, lacking []BlockSums, blocks []uint32, sums []uint16, needed int, mask Bitmap) []uint32 {
+	dst, lacking = dst[:len(blocks)<<BlockShift], lacking[:len(blocks)]
+	if needed > MaxSum {
+		return nil
+	}
+	done, n := reachingLanes(dst, lacking, blocks, sums, mask, uint16(needed))
+	for i := done; i < len(blocks); i++ {
+		block := blocks[i]
+		for lane, lack := range lacking[i] {
+			if doc := block<<BlockShift + uint32(lane); int(sums[block]-lack) >= needed && (mask == nil || mask.Has(doc)) {
+				dst[n] = doc
+				n++
+			}
+		}
+	}
+	return dst[:n]
+}

@@ -131,6 +131,26 @@ func (s *Set) Keep(dst, values []uint32, delta uint32) []uint32 {
 	return dst[:n]
 }
 
+// KeepNear is Keep for the v that may have a value of the set in [v+delta, v+delta+width]. It keeps
+// some others too.
+func (s *Set) KeepNear(dst, values []uint32, delta int, width uint32) []uint32 {
+	dst = dst[:len(values)]
+	shift, last := s.shift&31, uint(len(s.bits)-1)
+	span := uint64(width)>>shift + 1 + uint64(min(shift, 1))
+	if span > 63 {
+		return dst[:copy(dst, values)]
+	}
+	n := uint(0)
+	for _, v := range values {
+		bit := uint(max(int(v)+delta, 0)) >> shift
+		low, high := *at(s.bits, min(bit>>6, last)), *at(s.bits, min(bit>>6+1, last))
+		window := (low>>(bit&63) | high<<1<<(^bit&63)) & (1<<(span&63) - 1)
+		*at(dst, n) = v
+		n += uint((window | -window) >> 63)
+	}
+	return dst[:n]
+}
+
 func (s *Set) holds(rank int, v uint32) bool { return s.Values[min(rank, len(s.Values)-1)] == v }
 
 // Locate finds the values that are in the set. For the i-th of them, places[i] is its index in

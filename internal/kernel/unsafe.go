@@ -18,3 +18,8 @@ func at[T any](s []T, i uint) *T {
 func Retype[T ~uint32](s []uint32) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(s))), cap(s))[:len(s)]
 }
+
+// Floats views memory that held numbers of one kind as room for another.
+func Floats(s []uint32) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
+}

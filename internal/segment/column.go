@@ -15,8 +15,9 @@ import (
 type Column struct {
 	// Lowest and Highest have each document's extreme ranks, or 0. Without lists they are one slice.
 	Lowest, Highest []uint32
-	// Narrow is Lowest in bytes, if there are no lists and few enough terms.
-	Narrow []uint8
+	// Narrow is Lowest in bytes, if there are no lists and few enough terms. Shared is its
+	// kernel.SharedValues.
+	Narrow, Shared []uint8
 	// more[moreStarts[doc]:moreStarts[doc+1]] is a document's other ranks, ascending.
 	moreStarts, more []uint32
 }
@@ -58,11 +59,12 @@ func (fd *Field) readColumn(f *Fetch) (*Column, int64, error) {
 		}
 		return c, int64(12*len(c.Lowest) + 4*len(c.more)), nil
 	}
-	if fd.Terms <= math.MaxUint8 {
+	if fd.Terms < kernel.Mixed {
 		c.Narrow = make([]uint8, len(c.Lowest))
 		for doc, rank := range c.Lowest {
 			c.Narrow[doc] = uint8(rank)
 		}
+		c.Shared = kernel.SharedValues(c.Narrow)
 	}
 	return c, int64(4*len(c.Lowest) + len(c.Narrow)), nil
 }

@@ -38,8 +38,8 @@ type Impacts struct {
 	All []Impact
 	// Head is the best postings by falling level, and by document within one.
 	Head []HeadPosting
-	// Rest is the highest level outside the head, or 0 if the head has them all.
-	Rest uint8
+	// Top is the highest level, and Rest the highest outside the head, or 0 if the head has them all.
+	Top, Rest uint8
 	// Levels has the highest level in each kernel block. Only a dense term has them.
 	Levels []uint8
 	// Sparse has block<<8 | highest level for each block with a posting, if the term is not dense.
@@ -156,4 +156,5 @@ func (im *Impacts) bound(docs []uint32, segmentDocs int, table *levelTable) {
 			counts[level]++
 		}
 	}
+	im.Top = im.Head[0].Level
 }

@@ -189,10 +189,11 @@ func (p *Page) Shapes(f *Fetch) *Shapes {
 type PageDocs struct {
 	// Term i has Docs[Starts[i]:Starts[i+1]].
 	Docs, Starts []uint32
+	// Dense lists the terms that are left out.
+	Dense []int
 }
 
-// IsDense reports whether a term with so many documents is left out of PageDocs.
-func (fd *Field) IsDense(docFreq uint32) bool {
+func (fd *Field) isDense(docFreq uint32) bool {
 	return docFreq > termsPerBlock && kernel.IsDense(int(docFreq), fd.segmentDocs)
 }
 
@@ -200,7 +201,7 @@ func (fd *Field) IsDense(docFreq uint32) bool {
 func (fd *Field) eachSparseBlock(p *Page, yield func(block, from, to int) bool) {
 	for block := p.block; block < min(p.block+blocksPerPage, len(fd.blocks)-1); block++ {
 		from, to := fd.blocks[block].ord-p.Ord, fd.blocks[block+1].ord-p.Ord
-		if (to-from > 1 || !fd.IsDense(p.DocFreqs[from])) && !yield(block, from, to) {
+		if (to-from > 1 || !fd.isDense(p.DocFreqs[from])) && !yield(block, from, to) {
 			return
 		}
 	}
@@ -224,8 +225,10 @@ func (fd *Field) PageDocs(f *Fetch, p *Page) (*PageDocs, error) {
 	fd.WantPageDocs(f, p)
 	pd := &PageDocs{Starts: make([]uint32, p.Len()+1)}
 	for i, docFreq := range p.DocFreqs {
-		if pd.Starts[i+1] = pd.Starts[i]; !fd.IsDense(docFreq) {
+		if pd.Starts[i+1] = pd.Starts[i]; !fd.isDense(docFreq) {
 			pd.Starts[i+1] += docFreq
+		} else {
+			pd.Dense = append(pd.Dense, i)
 		}
 	}
 	pd.Docs = make([]uint32, 0, pd.Starts[p.Len()])
@@ -234,7 +237,7 @@ func (fd *Field) PageDocs(f *Fetch, p *Page) (*PageDocs, error) {
 		var data []byte
 		data, err = f.read(&fd.streams[postingsStream], fd.blockSpan(block, postingsStream))
 		for i := from; i < to && err == nil; i++ {
-			if !fd.IsDense(p.DocFreqs[i]) {
+			if !fd.isDense(p.DocFreqs[i]) {
 				d := decoder{data: data[p.postings[i]-p.postings[from]:]}
 				if pd.Docs = d.docs(pd.Docs, int(p.DocFreqs[i]), p.FirstDocs[i], fd.segmentDocs); d.bad {
 					err = fd.corrupt(f, postingsStream)

@@ -118,8 +118,8 @@ func (t *Term) account(f *Fetch) {
 	f.source.Cache.Put(t.key, t, size)
 }
 
-// Docs returns the documents of a term that the field has.
-func (fd *Field) Docs(f *Fetch, t *Term) (*kernel.Set, error) {
+// DocSet returns the documents of a term that the field has.
+func (fd *Field) DocSet(f *Fetch, t *Term) (*kernel.Set, error) {
 	if docs := t.docs.Load(); docs != nil {
 		return docs, nil
 	}

@@ -1,0 +1,217 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lucandra/lucandra/internal/bm25"
+	"github.com/lucandra/lucandra/internal/kernel"
+	"github.com/lucandra/lucandra/internal/segment"
+)
+
+// phraseScorer matches words by their offsets in the field's layout. The offsets of the rarest word
+// are probed, shifted, in each other word's set.
+type phraseScorer struct {
+	x      *execution
+	layout *segment.Layout
+	words  []boundWord // rarest first
+	width  uint32      // the last word's position
+	sloppy *sloppyMatcher
+
+	norms  []uint8
+	table  *bm25.Table
+	weight float32
+
+	found phraseMatches
+	done  bool
+}
+
+type boundWord struct {
+	offsets  *kernel.Set
+	docs     *kernel.Set // nil for a word with alternatives
+	position int
+}
+
+// phraseMatches lists documents with their frequencies.
+type phraseMatches struct {
+	docs  []uint32
+	freqs []float32
+}
+
+func (x *execution) bindPhrase(p *plan, fd *segment.Field, scoring bool) matcher {
+	for _, w := range p.words {
+		if w.selection == nil && !slices.ContainsFunc(w.terms, func(t term) bool { return t.found[x.number] != nil && t.found[x.number].DocFreq() > 0 }) {
+			return nil
+		}
+	}
+	m := &phraseScorer{x: x, words: make([]boundWord, len(p.words)), width: uint32(p.words[len(p.words)-1].position), weight: p.weight}
+	var err error
+	if m.layout, err = fd.Layout(&x.fetch); !x.ok(err) {
+		return nil
+	}
+	for i := range p.words {
+		if m.words[i] = x.bindWord(fd, &p.words[i], m.layout); m.words[i].offsets == nil {
+			return nil
+		}
+	}
+	if scoring {
+		m.table = p.values.table()
+		if m.norms, err = fd.Norms(&x.fetch); !x.ok(err) {
+			return nil
+		}
+	}
+	if p.slop > 0 {
+		m.sloppy = newSloppyMatcher(m.words, p.slop)
+	}
+	slices.SortFunc(m.words, func(a, b boundWord) int { return cmp.Compare(len(a.offsets.Values), len(b.offsets.Values)) })
+	return m
+}
+
+// bindWord leaves offsets nil if the segment lacks the word.
+func (x *execution) bindWord(fd *segment.Field, w *word, layout *segment.Layout) boundWord {
+	bound := boundWord{position: w.position}
+	var err error
+	if len(w.terms) == 1 {
+		if bound.offsets, err = fd.Offsets(&x.fetch, w.terms[0].found[x.number]); x.ok(err) {
+			bound.docs, err = fd.DocSet(&x.fetch, w.terms[0].found[x.number])
+			x.ok(err)
+		}
+		return bound
+	}
+	var terms []*segment.Term
+	for _, t := range w.terms {
+		terms = append(terms, t.found[x.number])
+	}
+	if w.selection != nil {
+		for _, run := range x.selectTerms(fd, w.selection) {
+			for i := run.from; i < run.to; i++ {
+				terms = append(terms, fd.PageTerm(&x.fetch, run.page, i))
+				fd.Want(&x.fetch, terms[len(terms)-1], segment.NeedOffsets)
+			}
+		}
+	}
+	universe := int(layout.DocStarts[x.docs])
+	all := kernel.Bitmap(x.words.take(kernel.Words(universe)))
+	clear(all)
+	for _, t := range terms {
+		if t.DocFreq() > 0 && x.running() {
+			if offsets, err := fd.Offsets(&x.fetch, t); x.ok(err) {
+				all.AddAll(offsets.Values)
+			}
+		}
+	}
+	if count := all.Count(); count > 0 {
+		offsets := kernel.NewSet(x.listOf(all, count), universe)
+		bound.offsets = &offsets
+	}
+	return bound
+}
+
+func (m *phraseScorer) max() float32          { return m.weight }
+func (m *phraseScorer) bitmap() kernel.Bitmap { return nil }
+
+// phraseAffinity guesses how much more often the words of a phrase meet than chance would have it.
+const phraseAffinity = 4
+
+func (m *phraseScorer) size() int {
+	if m.done {
+		return len(m.found.docs)
+	}
+	size := float64(len(m.words[0].offsets.Values))
+	for _, w := range m.words[1:] {
+		size *= min(phraseAffinity*float64(len(w.offsets.Values))/float64(m.layout.DocStarts[m.x.docs]), 1)
+	}
+	return min(int(size)+1, m.x.docs)
+}
+
+func (m *phraseScorer) matches(bool) docSet {
+	if x, lead := m.x, m.words[0].offsets.Values; !m.done {
+		most := min(len(lead), x.docs)
+		m.found = phraseMatches{x.lists.take(most)[:0], kernel.Floats(x.lists.take(most))[:0]}
+		m.evaluate(&m.found, lead)
+		m.done = true
+	}
+	return docSet{list: m.found.docs}
+}
+
+// evaluate appends the matches around some of the rarest word's offsets. These come a document at a
+// time, and ascend within one.
+func (m *phraseScorer) evaluate(found *phraseMatches, offsets []uint32) {
+	x, lead := m.x, m.words[0].position
+	defer x.batches.release(x.batches.used)
+	buffer, ranks := x.batches.take(batchSize), x.batches.take(batchSize)
+	previous := uint32(0)
+	for len(offsets) > 0 && x.running() {
+		batch := offsets[:min(len(offsets), batchSize)]
+		offsets = offsets[len(batch):]
+		for _, w := range m.words[1:] {
+			if m.sloppy == nil {
+				batch = w.offsets.Keep(buffer, batch, uint32(w.position-lead))
+			} else {
+				batch = w.offsets.KeepNear(buffer, batch, w.position-lead-m.sloppy.slop, uint32(2*m.sloppy.slop))
+			}
+		}
+		// A rank here is the number of the value that an offset is in, plus one.
+		m.layout.Values.Ranks(ranks, batch, 1)
+		starts := m.layout.Values.Values
+		for i, rank := range ranks[:len(batch)] {
+			freq := float32(1)
+			if m.sloppy != nil {
+				if rank == previous {
+					continue
+				}
+				if previous, freq = rank, m.sloppy.frequency(starts[rank-1], starts[rank]); freq == 0 {
+					continue
+				}
+			} else if int(m.width) >= len(m.words) {
+				// Only a phrase with holes can step over the gap between two values.
+				if first := int(batch[i]) - lead; first < int(starts[rank-1]) || first+int(m.width) >= int(starts[rank]) {
+					continue
+				}
+			}
+			doc := rank - 1
+			if m.layout.ValueDocs != nil {
+				doc = m.layout.ValueDocs[doc]
+			}
+			if last := len(found.docs) - 1; last >= 0 && found.docs[last] == doc {
+				found.freqs[last] += freq
+			} else {
+				found.docs, found.freqs = append(found.docs, doc), append(found.freqs, freq)
+			}
+		}
+	}
+}
+
+// within evaluates the phrase in some documents only.
+func (m *phraseScorer) within(found *phraseMatches, docs []uint32) {
+	x := m.x
+	defer x.batches.release(x.batches.used)
+	buffer := x.batches.take(len(docs))
+	for _, w := range m.words {
+		if w.docs != nil {
+			docs = w.docs.Keep(buffer, docs, 0)
+		}
+	}
+	lead, offsets := m.words[0].offsets, x.batches.take(batchSize)[:0]
+	for _, doc := range docs {
+		from, to := lead.Rank(m.layout.DocStarts[doc]), lead.Rank(m.layout.DocStarts[doc+1])
+		offsets = append(offsets, lead.Values[from:to]...)
+	}
+	m.evaluate(found, offsets)
+}
+
+func (m *phraseScorer) keep(dst, docs []uint32) []uint32 {
+	defer m.x.scores.release(m.x.scores.used)
+	found := phraseMatches{dst[:0], m.x.scores.take(len(docs))[:0]}
+	m.within(&found, docs)
+	return found.docs
+}
+
+func (m *phraseScorer) score(places []uint32, scores []float32, docs []uint32, _ float32) int {
+	found := phraseMatches{places[:0], scores[:0]}
+	m.within(&found, docs)
+	for i, doc := range found.docs {
+		scores[i] = m.table.Score(m.weight, scores[i], m.norms[doc])
+	}
+	return len(placesOf(found.docs, docs))
+}

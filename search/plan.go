@@ -1,0 +1,273 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/lucandra/lucandra/internal/bm25"
+	"github.com/lucandra/lucandra/internal/segment"
+	"github.com/lucandra/lucandra/query"
+)
+
+type op uint8
+
+const (
+	opNone op = iota
+	opAll
+	opTerm     // term
+	opPhrase   // words, slop
+	opTerms    // every term in selection
+	opPresent  // the documents with a value in a field of words
+	opConstant // must[0]
+	opBool
+	opDisMax // should, tie
+)
+
+// plan is a query in the terms of one snapshot.
+type plan struct {
+	op op
+	// weak marks a word that is a stop word in some of the fields that it is looked for in.
+	weak bool
+	// boost is the plan's own. weight also has those above it, and for terms and phrases the idf.
+	boost, weight, tie float32
+	values             *values
+	term               term
+	words              []word
+	slop               int
+	selection          *selection
+
+	must, should, filter, mustNot []*plan
+	minShould                     int
+}
+
+// term is one term, looked up in every segment.
+type term struct {
+	text  string
+	found []*segment.Term // by segment
+	// docFreq is what the idf is taken from. A fuzzy query sets it beforehand.
+	docFreq int
+}
+
+// word is one place in a phrase. Any of its terms will do there, and so will any in selection.
+type word struct {
+	position  int
+	terms     []term
+	selection *selection
+}
+
+func (x *execution) newPlan(o op, v *values) *plan {
+	p := x.plans.new()
+	p.op, p.boost, p.values = o, 1, v
+	return p
+}
+
+func (x *execution) termPlan(v *values, text string) *plan {
+	p := x.newPlan(opTerm, v)
+	p.term.text = text
+	return p
+}
+
+func (x *execution) constantPlan(inner *plan) *plan {
+	if inner == nil || inner.op == opNone {
+		return inner
+	}
+	p := x.newPlan(opConstant, nil)
+	p.must = append(x.planLists.take(1)[:0], inner)
+	return p
+}
+
+// prepare compiles a query and looks its terms up, in one round trip for all the segments.
+func (x *execution) prepare(q query.Query, scoring, listing bool) *plan {
+	if q == nil {
+		q = query.All{}
+	}
+	if err := query.Check(q); err != nil {
+		x.refuse("%w", err)
+	}
+	var p *plan
+	if x.err == nil {
+		p = x.compile(q)
+	}
+	if p == nil || x.err != nil {
+		return x.newPlan(opNone, nil)
+	}
+	need := segment.NeedDocs
+	if scoring {
+		need |= segment.NeedImpacts
+	} else if !listing && p.op == opTerm {
+		need = segment.NeedCount
+	}
+	x.want(p, need)
+	x.weigh(p, 1, scoring)
+	return p
+}
+
+func (x *execution) want(p *plan, need segment.Need) {
+	switch p.op {
+	case opTerm:
+		x.wantTerm(p.values, &p.term, need)
+	case opPhrase:
+		for _, w := range p.words {
+			for i := range w.terms {
+				x.wantTerm(p.values, &w.terms[i], need|segment.NeedOffsets)
+			}
+		}
+	case opTerms:
+		x.wantSelection(p.values, p.selection)
+	case opConstant:
+		x.want(p.must[0], segment.NeedDocs)
+	case opBool, opDisMax:
+		for i, clauses := range [...][]*plan{p.must, p.should, p.filter, p.mustNot} {
+			if i == 2 {
+				need = segment.NeedDocs
+			}
+			for _, clause := range clauses {
+				x.want(clause, need)
+			}
+		}
+	}
+}
+
+func (x *execution) wantTerm(v *values, t *term, need segment.Need) {
+	known := t.found != nil
+	if !known {
+		t.found = x.found.take(len(v.in))
+	}
+	for i, fd := range v.in {
+		if known && t.found[i] != nil {
+			fd.Want(&x.fetch, t.found[i], need)
+		} else if !known && fd != nil {
+			t.found[i] = fd.WantTerm(&x.fetch, t.text, need)
+		}
+	}
+}
+
+// lookUp finishes what wantTerm began.
+func (x *execution) lookUp(v *values, t *term) {
+	if t.docFreq > 0 {
+		return
+	}
+	for i, fd := range v.in {
+		if fd != nil && t.found[i] == nil {
+			found, err := fd.Term(&x.fetch, t.text)
+			if !x.ok(err) {
+				return
+			}
+			t.found[i] = found
+		}
+		if fd != nil {
+			t.docFreq += t.found[i].DocFreq()
+		}
+	}
+}
+
+func (x *execution) weigh(p *plan, boost float32, scoring bool) {
+	p.weight = boost * p.boost
+	switch p.op {
+	case opTerm:
+		if x.lookUp(p.values, &p.term); scoring {
+			p.weight *= bm25.IDF(p.term.docFreq, p.values.docs)
+		}
+	case opPhrase:
+		var idf float64
+		for _, w := range p.words {
+			for i := range w.terms {
+				if x.lookUp(p.values, &w.terms[i]); w.terms[i].docFreq > 0 && w.selection == nil {
+					idf += float64(bm25.IDF(w.terms[i].docFreq, p.values.docs))
+				}
+			}
+		}
+		p.weight *= float32(idf)
+	case opConstant, opBool, opDisMax:
+		for _, clauses := range [...][]*plan{p.must, p.should, p.filter, p.mustNot} {
+			for _, clause := range clauses {
+				x.weigh(clause, p.weight, scoring)
+			}
+		}
+	}
+}
+
+// The rest of this file arranges clauses as Lucene does, since that decides how scores round.
+
+func (p *plan) isPlainOr() bool {
+	return p.op == opBool && p.boost == 1 && len(p.must)+len(p.filter)+len(p.mustNot) == 0 && p.minShould <= 1
+}
+
+func (p *plan) isPlainAnd() bool {
+	return p.op == opBool && p.boost == 1 && len(p.should) == 0 && len(p.must) > 0
+}
+
+// arrange flattens and simplifies an opBool, whose minShould may be 0 for the default.
+func (x *execution) arrange(p *plan) *plan {
+	if p.minShould <= 1 && slices.ContainsFunc(p.should, (*plan).isPlainOr) {
+		var flat []*plan
+		for _, clause := range p.should {
+			if clause.isPlainOr() {
+				flat = append(flat, clause.should...)
+			} else {
+				flat = append(flat, clause)
+			}
+		}
+		p.should = flat
+	}
+	if slices.ContainsFunc(p.must, (*plan).isPlainAnd) {
+		var flat []*plan
+		for _, clause := range p.must {
+			if clause.isPlainAnd() {
+				flat, p.filter, p.mustNot = append(flat, clause.must...), append(p.filter, clause.filter...), append(p.mustNot, clause.mustNot...)
+			} else {
+				flat = append(flat, clause)
+			}
+		}
+		p.must = flat
+	}
+	if p.must = mergeDuplicates(p.must); p.minShould <= 1 {
+		p.should = mergeDuplicates(p.should)
+	}
+
+	required := len(p.must) + len(p.filter)
+	switch {
+	case required == 0 && len(p.should) > 0:
+		p.minShould = max(p.minShould, 1)
+	case required == 0 && len(p.mustNot) > 0:
+		p.must = append(p.must, x.newPlan(opAll, nil))
+	case required == 0:
+		return nil
+	}
+	if len(p.must)+len(p.should) == 1 && len(p.filter)+len(p.mustNot) == 0 && p.minShould <= len(p.should) {
+		return append(p.must, p.should...)[0]
+	}
+	return p
+}
+
+// mergeDuplicates makes one clause of equal terms, adding their boosts.
+func mergeDuplicates(clauses []*plan) []*plan {
+	type key struct {
+		values *values
+		text   string
+	}
+	var seen map[key]*plan
+	if len(clauses) > 64 {
+		seen = make(map[key]*plan, len(clauses))
+	}
+	kept := clauses[:0]
+	for _, clause := range clauses {
+		var twin *plan
+		if k := (key{clause.values, clause.term.text}); clause.op == opTerm && clause.term.docFreq == 0 {
+			if twin = seen[k]; seen == nil {
+				for _, other := range kept {
+					if other.term.text == k.text && other.op == opTerm && other.values == k.values && other.term.docFreq == 0 {
+						twin = other
+					}
+				}
+			} else if twin == nil {
+				seen[k] = clause
+			}
+		}
+		if twin != nil {
+			twin.boost += clause.boost
+		} else {
+			kept = append(kept, clause)
+		}
+	}
+	return kept
+}
