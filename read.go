@@ -96,9 +96,7 @@ func (s *Snapshot) request(text string, options []SearchOption) (request *Reques
 		option(&o)
 	}
 	if o.plain {
-		o.Query = query.PlainWith(text, func(field string) bool {
-			return len(s.searcher.UnknownFields(query.Exists{Field: field})) == 0
-		})
+		o.Query = query.PlainWith(text, s.HasField)
 	} else {
 		o.Query, err = query.Parse(text)
 	}

@@ -79,5 +79,10 @@ func (s *Snapshot) Exists() bool { return s.reader.Exists() }
 // Schema returns the index's fields.
 func (s *Snapshot) Schema() *schema.Schema { return s.reader.Schema() }
 
+// HasField reports whether a query on the field would not be one of Result.UnknownFields.
+func (s *Snapshot) HasField(name string) bool {
+	return len(s.searcher.UnknownFields(query.Exists{Field: name})) == 0
+}
+
 // Reader returns the snapshot's lower layer, which can walk terms and postings.
 func (s *Snapshot) Reader() *index.Reader { return s.reader }
