@@ -72,25 +72,35 @@ func (b Bitmap) Keep(dst, values []uint32, set bool) []uint32 {
 // as dst has room for a whole word. It returns them, and the word to go on from.
 func (b Bitmap) Extract(dst []uint32, word int) (values []uint32, next int) {
 	dst = dst[:cap(dst)]
-	word, n := extractWords(dst, b, word)
-	for ; word < len(b) && n+64 <= len(dst); word++ {
-		n += extractWord((*[64]uint32)(dst[n:]), b[word], uint32(word)<<6)
+	var buffer [256]uint32
+	n := 0
+	for word < len(b) {
+		part := b[word:min(word+len(buffer), len(b))]
+		done, listed := nonZeroLanes(buffer[:], part, uint32(word))
+		for i := done; i < len(part); i++ {
+			if part[i] != 0 {
+				buffer[listed] = uint32(word + i)
+				listed++
+			}
+		}
+		done, found := b.extractListed(dst[n:], buffer[:listed])
+		if n += found; done < listed {
+			return dst[:n], int(buffer[done])
+		}
+		word += len(part)
 	}
 	return dst[:n], word
 }
 
-func extractWord(out *[64]uint32, w uint64, base uint32) int {
-	count := bits.OnesCount64(w)
-	// Writing four values at a time, wanted or not, saves most of the mispredicted branches.
-	for i := 0; ; i += 4 {
-		for _, lane := range [...]int{0, 1, 2, 3} {
-			out[(i+lane)&63] = base + uint32(bits.TrailingZeros64(w))
-			w &= w - 1
-		}
-		if w == 0 {
-			return count
+// extractListed writes the numbers of the bits in some words, for as long as dst has room for a word.
+func (b Bitmap) extractListed(dst, words []uint32) (done, n int) {
+	for done, n = extractLanes(dst, b, words); done < len(words) && n+64 <= len(dst); done++ {
+		for w := b[words[done]]; w != 0; w &= w - 1 {
+			dst[n] = words[done]<<6 + uint32(bits.TrailingZeros64(w))
+			n++
 		}
 	}
+	return done, n
 }
 
 // And makes b the intersection of x and y, either of which may be b.

@@ -67,7 +67,7 @@ func Between(dst []uint32, sums []uint16, low, high uint16, base uint32) []uint3
 const MaxSum = math.MaxUint16
 
 // BlockSums has a sum for each document of a block.
-type BlockSums [1 << BlockShift]uint16
+type BlockSums = [1 << BlockShift]uint16
 
 // AddLacking adds a term's scaled level in blocks[i] to lacking[i], for each document without the term.
 func AddLacking(lacking []BlockSums, blocks []uint32, docs Bitmap, levels []uint8, weight uint16) {

@@ -63,21 +63,19 @@ func SharedValues(column []uint8) []uint8 {
 func TallyBits(tables *[4][256]uint32, docs Bitmap, column, shared []uint8) {
 	var mixed [256]uint32
 	var buffer [1024]uint32
-	n, filled := 0, 0
 	shared = shared[:len(docs)]
-	for w, word := range docs {
-		tables[w&3][shared[w]] += uint32(bits.OnesCount64(word))
-		mixed[n&255] = uint32(w)
-		if n += int((uint64(shared[w]) + 1) >> 8 & ((word | -word) >> 63)); n < len(mixed) && w < len(docs)-1 {
-			continue
+	for from := 0; from < len(docs); from += len(mixed) {
+		n := 0
+		for w := from; w < min(from+len(mixed), len(docs)); w++ {
+			count := uint32(bits.OnesCount64(docs[w]))
+			tables[w&3][shared[w]] += count
+			mixed[n&255] = uint32(w)
+			n += int((uint32(shared[w]) + 1) >> 8 & (-count >> 31))
 		}
-		for _, w := range mixed[:n] {
-			if filled += extractWord((*[64]uint32)(buffer[filled:]), docs[w], w<<6); filled > len(buffer)-64 {
-				Tally(tables, buffer[:filled], column)
-				filled = 0
-			}
+		for words := mixed[:n]; len(words) > 0; {
+			done, found := docs.extractListed(buffer[:], words)
+			Tally(tables, buffer[:found], column)
+			words = words[done:]
 		}
-		n = 0
 	}
-	Tally(tables, buffer[:filled], column)
 }

@@ -1,6 +1,10 @@
+//go:build !amd64 || purego
+
 package kernel
 
 // Without vector kernels nothing is done ahead, and the plain Go loops do all the work.
+
+var useVectors = false
 
 func unpackGroups([]uint32, []byte) (done, used int)                           { return 0, 0 }
 func andWords(_, _, _ []uint64) int                                            { return 0 }
@@ -20,4 +24,6 @@ func lackingLanes([]BlockSums, []uint32, []uint64, []uint8, uint16) int        {
 func reachingLanes([]uint32, []BlockSums, []uint32, []uint16, []uint64, uint16) (done, n int) {
 	return 0, 0
 }
-func extractWords(_ []uint32, _ []uint64, word int) (next, n int) { return word, 0 }
+
+func nonZeroLanes([]uint32, []uint64, uint32) (done, n int)   { return 0, 0 }
+func extractLanes([]uint32, []uint64, []uint32) (done, n int) { return 0, 0 }

@@ -14,6 +14,8 @@ const (
 	embedBudget = 128 << 10
 )
 
+var errTooLarge = errors.New("too many documents or tokens for one segment; use a smaller memory budget")
+
 // writer writes one segment, for a flush and for a merge alike: first its documents and attributes,
 // then one field after another, each a term at a time.
 type writer struct {
@@ -184,7 +186,7 @@ func (w *writer) finish() (Info, error) {
 	info, directory := w.info, w.directory
 	w.directory = nil
 	if info.Docs > MaxDocs || info.Tokens > MaxTokens {
-		return Info{}, errors.New("too many documents or tokens for one segment; use a smaller memory budget")
+		return Info{}, errTooLarge
 	}
 	if w.rows == nil {
 		info.Inline, info.Size = directory, int64(len(directory))

@@ -1,0 +1,104 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// unpackGroups counts the bytes that it has used in n.
+func unpackGroups() {
+	const maxVectorWidth = 25
+	k := begin("unpackGroups", "dst []uint32, src []byte", 2)
+	dst, src, size, tables := base("dst"), base("src"), length("src"), address("unpackers")
+	k.loop(length("dst"), 32, func() {
+		CMPQ(k.n, size)
+		JGE(LabelRef("done"))
+		width, reach, table, low, high := GP64(), GP64(), GP64(), GP64(), GP64()
+		MOVBQZX(Mem{Base: src, Index: k.n, Scale: 1}, width)
+		CMPQ(width, U8(maxVectorWidth))
+		JGT(LabelRef("done"))
+		LEAQ(Mem{Base: k.n, Index: width, Scale: 4, Disp: 1 + 16}, reach)
+		CMPQ(reach, size)
+		JGT(LabelRef("done"))
+		LEAQ(Mem{Base: src, Index: k.n, Scale: 1, Disp: 1}, low)
+		LEAQ(Mem{Base: reach, Disp: -16}, k.n)
+		MOVQ(width, high)
+		SHRQ(U8(1), high)
+		IMUL3Q(U32(128), width, table)
+		ADDQ(tables, table)
+		for part := range 4 {
+			v := YMM()
+			VMOVDQU(Mem{Base: low}, v.AsX())
+			VINSERTI128(U8(1), Mem{Base: low, Index: high, Scale: 1}, v, v)
+			VPSHUFB(Mem{Base: table}, v, v)
+			VPSRLVD(Mem{Base: table, Disp: 32}, v, v)
+			VPAND(Mem{Base: table, Disp: 64}, v, v)
+			VMOVDQU(v, k.at(dst, 4).Offset(32*part))
+			ADDQ(width, low)
+		}
+	})
+}
+
+// probe emits the values whose presence bit is set, or their places.
+func probe(name string, places bool) {
+	k := begin(name, "dst, values []uint32, bitmap []uint64, delta, shift uint32", 2)
+	dst, table, values, bitmap := base("dst"), address("setBits"), base("values"), base("bitmap")
+	delta, shift, low5, end := dwords("delta"), dwords("shift"), splat(31), GP64()
+	Load(Param("bitmap").Len(), end)
+	LEAQ(Mem{Base: end, Index: end, Scale: 1, Disp: -1}, end)
+	last, first, eight := broadcast(end.As32(), VPBROADCASTD), zero(), splat(8)
+	k.loop(length("values"), 8, func() {
+		v, bit, index, all := YMM(), YMM(), YMM(), YMM()
+		VMOVDQU(k.at(values, 4), v)
+		VPADDD(delta, v, bit)
+		VPSRLVD(shift, bit, bit)
+		VPSRLD(U8(5), bit, index)
+		VPMINUD(last, index, index)
+		VPCMPEQD(last, last, all)
+		found := zero()
+		VPGATHERDD(all, Mem{Base: bitmap, Index: index, Scale: 4}, found)
+		VPANDN(low5, bit, bit)
+		VPSLLVD(bit, found, found)
+		if places {
+			k.emit(dst, table, signs(found), first, nil)
+			VPADDD(eight, first, first)
+		} else {
+			k.emit(dst, table, signs(found), nil, v)
+		}
+	})
+}
+
+func belowLanes() {
+	k := begin("belowLanes", "dst, values []uint32, limit uint32", 2)
+	values, limit, top, emit := base("values"), dwords("limit"), splat(1<<31), k.indexes(zero())
+	VPXOR(top, limit, limit)
+	k.loop(length("values"), 8, func() {
+		v := YMM()
+		VPXOR(k.at(values, 4), top, v)
+		VPCMPGTD(v, limit, v)
+		emit(signs(v))
+	})
+}
+
+func nearLanes() {
+	k := begin("nearLanes", "dst, signatures []uint32, needed, allowed, first, second uint32", 2)
+	signatures, needed, allowed, none := base("signatures"), dwords("needed"), dwords("allowed"), zero()
+	drops, emit := []reg.VecVirtual{dwords("first"), dwords("second")}, k.indexes(zero())
+	k.loop(length("signatures"), 8, func() {
+		v, lacking, extra := YMM(), YMM(), YMM()
+		VMOVDQU(k.at(signatures, 4), v)
+		VPANDN(needed, v, lacking)
+		VPANDN(v, allowed, extra)
+		for _, drop := range drops {
+			for _, bits := range []reg.VecVirtual{lacking, extra} {
+				less := YMM()
+				VPSUBD(drop, bits, less)
+				VPAND(less, bits, bits)
+			}
+		}
+		VPOR(lacking, extra, v)
+		VPCMPEQD(none, v, v)
+		emit(signs(v))
+	})
+}
