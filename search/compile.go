@@ -67,6 +67,10 @@ func (x *execution) compileAll(queries []query.Query) []*plan {
 }
 
 func (x *execution) compileBool(q query.Bool) *plan {
+	// An empty list of alternatives is not a stop word: as a filter it must let nothing through.
+	if len(q.Must)+len(q.Should)+len(q.Filter)+len(q.MustNot) == 0 {
+		return x.newPlan(opNone, nil)
+	}
 	p := x.newPlan(opBool, nil)
 	p.must, p.should, p.filter, p.mustNot = x.compileAll(q.Must), x.compileAll(q.Should), x.compileAll(q.Filter), x.compileAll(q.MustNot)
 	p.minShould = q.MinShould.Of(len(p.should))
