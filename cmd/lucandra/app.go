@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,14 +50,14 @@ func (a *app) open(ctx context.Context, options ...lucandra.Option) (*lucandra.D
 }
 
 // withDB makes a RunE that opens the store for the length of run.
-func (a *app) withDB(run func(ctx context.Context, db *lucandra.DB, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) withDB(run func(ctx context.Context, db *lucandra.DB, args []string) error, options ...lucandra.Option) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		db, err := a.open(cmd.Context())
+		db, err := a.open(cmd.Context(), options...)
 		if err != nil {
 			return err
 		}
 		err = run(cmd.Context(), db, args)
-		return errors.Join(err, db.Close())
+		return errors.Join(err, db.Shutdown(cmd.Context()))
 	}
 }
 
@@ -83,14 +84,14 @@ func (a *app) existingIndex(ctx context.Context, db *lucandra.DB) (*lucandra.Ind
 		if err != nil || len(others) == shown {
 			break
 		}
-		others = append(others, fmt.Sprintf("%q", name))
+		others = append(others, name)
 	}
 	next := `load some documents with "lucandra index FILE", or choose another --store`
 	switch {
 	case len(others) == shown:
 		next = `"lucandra list" shows the names that --index can take`
 	case len(others) > 0:
-		next = "--index can be " + strings.Join(others, ", ")
+		next = "--index can be " + quotedList(slices.Sorted(slices.Values(others)))
 	}
 	return nil, fmt.Errorf("no index %q in %s; %s", a.indexName, a.storeName(), next)
 }

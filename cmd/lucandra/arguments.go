@@ -76,7 +76,11 @@ type queryFlags struct {
 
 func (f *queryFlags) register(a *app, cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.plain, "plain", false, "read the query as a search box does: what is not valid syntax is text")
-	cmd.Flags().StringArrayVar(&f.defaultFields, "default-field", nil, "search bare words in this `FIELD` and not in all text fields (repeatable)")
+	a.defaultFieldFlag(cmd, &f.defaultFields)
+}
+
+func (a *app) defaultFieldFlag(cmd *cobra.Command, fields *[]string) {
+	cmd.Flags().StringArrayVar(fields, "default-field", nil, "search bare words in this `FIELD` and not in all text fields (repeatable)")
 	complete(cmd, "default-field", a.completeFieldNames)
 }
 

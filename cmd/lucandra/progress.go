@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -11,6 +12,7 @@ import (
 const (
 	progressDelay   = 300 * time.Millisecond // quick work shows no bar
 	progressRefresh = 100 * time.Millisecond
+	eraseLine       = "\r\x1b[K"
 )
 
 // progress is a bar on standard error. It is nil, and its methods do nothing, without a terminal.
@@ -62,6 +64,7 @@ func (p *progress) newBar(total int64) *progressbar.ProgressBar {
 		progressbar.OptionSetWriter(p.out),
 		progressbar.OptionSetDescription(p.label),
 		progressbar.OptionSetWidth(20),
+		progressbar.OptionUseANSICodes(true),
 		progressbar.OptionShowBytes(p.bytes),
 		progressbar.OptionSpinnerType(14),
 		progressbar.OptionSetSpinnerChangeInterval(0),
@@ -72,14 +75,17 @@ func (p *progress) newBar(total int64) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total, options...)
 }
 
-// clear takes the bar off the screen, so that a line can be printed. The next update draws it again.
-func (p *progress) clear() {
+// finish replaces a bar that has been shown with a line that says what is left to do.
+func (p *progress) finish(remaining string) {
 	if p == nil {
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bar != nil {
-		_ = p.bar.Clear()
+		fmt.Fprint(p.out, eraseLine, remaining)
 	}
 }
+
+// clear takes the bar off the screen, so that a line can be printed. The next update draws it again.
+func (p *progress) clear() { p.finish("") }

@@ -2,10 +2,13 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/lucandra/lucandra/store"
 )
 
 // version is set by the release build. Otherwise the module's own version is shown.
@@ -36,7 +39,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.stderr)
 
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.storeURL, "store", "lucandra-data", "a folder, or cassandra://[user@]host[:port]/keyspace (`STORE`; also LUCANDRA_STORE)")
+	flags.StringVar(&a.storeURL, "store", "lucandra-data", "the `STORE`: a folder, or cassandra://[user@]host[:port]/keyspace (also LUCANDRA_STORE)")
 	flags.StringVar(&a.indexName, "index", "default", "the index's `NAME` (also LUCANDRA_INDEX)")
 	complete(root, "index", a.completeIndexNames)
 
@@ -45,7 +48,7 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(root, groupIndexes, "Indexes:",
 		a.listCommand(), a.statsCommand(), a.checkCommand(), a.mergeCommand(), a.gcCommand(), a.reindexCommand(), a.dropCommand())
 	addGroup(root, groupServers, "Servers:",
-		a.demoCommand())
+		a.demoCommand(), a.serveCommand())
 	addHelpCommands(root)
 	return root
 }
@@ -66,6 +69,12 @@ func (a *app) start(cmd *cobra.Command, _ []string) error {
 	}
 	if a.storeURL == "" {
 		return errors.New("--store is empty; name a folder or a cassandra:// URL")
+	}
+	// With --index-by the name is a prefix, which may be empty.
+	if by := cmd.Flag("index-by"); by == nil || by.Value.String() == "" {
+		if err := store.CheckIndexName(a.indexName); err != nil {
+			return fmt.Errorf("--index: %w", err)
+		}
 	}
 	a.started = true
 	return nil
