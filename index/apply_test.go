@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"strings"
 	"sync"
 	"testing"
@@ -343,4 +344,29 @@ func TestDeleteSelectedSeesTheWritesThatBeatIt(t *testing.T) {
 	equal(t, "deleted", deleted, 2)
 	equal(t, "a redelivered write", describe(p.apply(versioned(put("b", 1), 5))), "stale")
 	w.holds("")
+}
+
+func TestBatchesFindTheirIDsThroughAFilter(t *testing.T) {
+	w := newWorld(t)
+	p := w.manual()
+	const docs = 4000
+	p.apply(puts("old", docs, 1)...)
+	s := p.reader().segments[0].Segment
+	filter, err := filterFor(w.ctx, p.source(), s, minFilteredIDs)
+	equal(t, "a filter is built for one small batch", filter != nil || err != nil, false)
+
+	for i, outcome := range p.apply(append(puts("old", docs/2, 2), puts("new", docs/2, 2)...)...) {
+		equal(t, "existed", outcome.Existed, i < docs/2)
+	}
+	filter, err = filterFor(w.ctx, p.source(), s, minFilteredIDs)
+	w.ok(err)
+	passed := 0
+	for i := range docs {
+		if filter.mayHave(maphash.String(idSeed, fmt.Sprint("absent", i))) {
+			passed++
+		}
+	}
+	if passed > docs/20 {
+		t.Errorf("%d of %d absent ids pass the filter", passed, docs)
+	}
 }

@@ -25,18 +25,17 @@ var errStopped = errors.New("stopped")
 
 // Get returns the visible document with the id, or ErrNotFound.
 func (r *Reader) Get(ctx context.Context, id string) (schema.Document, error) {
-	f := segment.NewFetch(ctx, r.source)
 	var holder *Segment
 	var doc uint32
 	if schema.CheckID(id) == nil {
-		err := sideOf(r.segments).find(f, []string{id}, func(_ int, place segment.Place) {
+		err := sideOf(r.segments).find(ctx, r.source, []string{id}, func(_ int, place segment.Place) {
 			holder, doc = r.segments[place.Segment], place.Doc
 		})
 		if err != nil {
 			return schema.Document{}, r.Explain(err)
 		}
 	}
-	return r.visibleDocument(f, holder, doc, id)
+	return r.visibleDocument(ctx, holder, doc, id)
 }
 
 // Document returns the visible document with this number in the snapshot, or ErrNotFound.
@@ -49,11 +48,12 @@ func (r *Reader) Document(ctx context.Context, number uint32) (schema.Document, 
 			holder = s
 		}
 	}
-	return r.visibleDocument(segment.NewFetch(ctx, r.source), holder, doc, fmt.Sprint("#", number))
+	return r.visibleDocument(ctx, holder, doc, fmt.Sprint("#", number))
 }
 
-func (r *Reader) visibleDocument(f *segment.Fetch, s *Segment, doc uint32, name string) (schema.Document, error) {
+func (r *Reader) visibleDocument(ctx context.Context, s *Segment, doc uint32, name string) (schema.Document, error) {
 	if s != nil {
+		f := segment.NewFetch(ctx, r.source)
 		s.WantDocument(f, doc)
 		records, err := s.records(f, allAttributes...)
 		if err != nil {

@@ -2,14 +2,15 @@ package index
 
 import (
 	"context"
+	"hash/maphash"
 	"slices"
 
 	"github.com/lucandra/lucandra/internal/segment"
 )
 
 const (
-	// idsAtOnce is how many ids are looked up in one round trip.
-	idsAtOnce = 1024
+	// lookupsAtOnce is how many times an id is looked up in a segment in one round trip.
+	lookupsAtOnce = 2048
 	// probeCost is how many ids a scan passes in the time that one id is looked up in one segment.
 	probeCost = 16
 )
@@ -47,28 +48,40 @@ func (s side) survivor(places []segment.Place, first int) (segment.Place, bool) 
 }
 
 // find gives yield the position in ids, and the place, of each id that the side has.
-func (s side) find(f *segment.Fetch, ids []string, yield func(i int, place segment.Place)) error {
-	first := 0
-	for chunk := range slices.Chunk(ids, idsAtOnce) {
-		for _, one := range s.segments {
-			for _, id := range chunk {
-				one.WantID(f, id)
+func (s side) find(ctx context.Context, source *segment.Source, ids []string, yield func(i int, place segment.Place)) error {
+	hashes := make([]uint64, len(ids))
+	for i, id := range ids {
+		hashes[i] = maphash.String(idSeed, id)
+	}
+	type lookup struct{ segment, id int }
+	var lookups []lookup
+	for n, one := range s.segments {
+		filter, err := filterFor(ctx, source, one, len(ids))
+		if err != nil {
+			return err
+		}
+		for i, hash := range hashes {
+			if filter.mayHave(hash) {
+				lookups = append(lookups, lookup{n, i})
 			}
 		}
-		for n, one := range s.segments {
-			for i, id := range chunk {
-				docs, err := one.FindID(f, id)
-				if err != nil {
-					return err
-				}
-				for _, doc := range docs {
-					if !s.dead[n].has(doc) {
-						yield(first+i, segment.Place{Segment: n, Doc: doc})
-					}
+	}
+	for chunk := range slices.Chunk(lookups, lookupsAtOnce) {
+		f := segment.NewFetch(ctx, source)
+		for _, l := range chunk {
+			s.segments[l.segment].WantID(f, ids[l.id])
+		}
+		for _, l := range chunk {
+			docs, err := s.segments[l.segment].FindID(f, ids[l.id])
+			if err != nil {
+				return err
+			}
+			for _, doc := range docs {
+				if !s.dead[l.segment].has(doc) {
+					yield(l.id, segment.Place{Segment: l.segment, Doc: doc})
 				}
 			}
 		}
-		first += len(chunk)
 	}
 	return nil
 }
@@ -98,7 +111,7 @@ func probe(ctx context.Context, source *segment.Source, small, large side, yield
 	var ids []string
 	var from []segment.Place
 	flush := func() error {
-		err := large.find(segment.NewFetch(ctx, source), ids, func(i int, place segment.Place) { yield(from[i], place) })
+		err := large.find(ctx, source, ids, func(i int, place segment.Place) { yield(from[i], place) })
 		ids, from = ids[:0], from[:0]
 		return err
 	}
@@ -106,7 +119,7 @@ func probe(ctx context.Context, source *segment.Source, small, large side, yield
 		if place, found := small.survivor(places, 0); found {
 			ids, from = append(ids, string(id)), append(from, place)
 		}
-		if len(ids) < idsAtOnce {
+		if len(ids) < lookupsAtOnce {
 			return nil
 		}
 		return flush()

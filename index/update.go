@@ -131,7 +131,7 @@ func (u *update) holdings(e *edit) ([]holding, error) {
 		}
 	}
 	hits := make([][]hit, len(unsearched))
-	err := sideOf(unsearched).find(e.fetch, u.ids, func(id int, place segment.Place) {
+	err := sideOf(unsearched).find(e.ctx, e.reader.source, u.ids, func(id int, place segment.Place) {
 		hits[place.Segment] = append(hits[place.Segment], hit{id, place.Doc})
 	})
 	if err != nil {
