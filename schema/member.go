@@ -148,3 +148,7 @@ func skipValue(source []byte, i int) int {
 	}
 	return failed
 }
+
+// Skip returns the length of the JSON value that source starts with, or -1 if it does not end there.
+// Like Member, it does not validate.
+func Skip(source []byte) int { return skipValue(source, 0) }
