@@ -66,6 +66,12 @@ func (r *Results) addFacet(facet Facet, buckets []search.Bucket) {
 	}
 }
 
+// Refined reports whether the user has gone on from typing to filtering or paging. The search box
+// then does not take the focus, which on a phone would cover the results with a keyboard.
+func (r *Results) Refined() bool {
+	return r.Page > 1 || slices.ContainsFunc(r.Facets, func(facet FacetLinks) bool { return facet.Links[0].Chosen })
+}
+
 // Offset is the number of hits on earlier pages.
 func (r *Results) Offset() int { return (r.Page - 1) * pageSize }
 
