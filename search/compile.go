@@ -73,6 +73,10 @@ func (x *execution) compileBool(q query.Bool) *plan {
 	}
 	p := x.newPlan(opBool, nil)
 	p.must, p.should, p.filter, p.mustNot = x.compileAll(q.Must), x.compileAll(q.Should), x.compileAll(q.Filter), x.compileAll(q.MustNot)
+	if len(p.filter) < len(q.Filter) {
+		// A filter whose text has no words must not let everything through.
+		return x.newPlan(opNone, nil)
+	}
 	p.minShould = q.MinShould.Of(len(p.should))
 	if len(p.should) == 0 && len(q.Should) > 0 {
 		p.minShould = 0

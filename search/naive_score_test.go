@@ -72,7 +72,7 @@ func (w *naiveWorld) score(q query.Query, defaults []string) naiveScores {
 			return best + float64(q.Tie)*(sum-best), count > 0
 		})
 	case query.Bool:
-		if len(q.Must)+len(q.Should)+len(q.Filter)+len(q.MustNot) == 0 {
+		if len(q.Must)+len(q.Should)+len(q.Filter)+len(q.MustNot) == 0 || len(all(q.Filter)) < len(q.Filter) {
 			return w.nothing()
 		}
 		should := all(q.Should)

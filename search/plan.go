@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-
 	"github.com/lucandra/lucandra/internal/bm25"
 	"github.com/lucandra/lucandra/internal/segment"
 	"github.com/lucandra/lucandra/query"
@@ -186,88 +184,3 @@ func (x *execution) weigh(p *plan, boost float32, scoring bool) {
 	}
 }
 
-// The rest of this file arranges clauses as Lucene does, since that decides how scores round.
-
-func (p *plan) isPlainOr() bool {
-	return p.op == opBool && p.boost == 1 && len(p.must)+len(p.filter)+len(p.mustNot) == 0 && p.minShould <= 1
-}
-
-func (p *plan) isPlainAnd() bool {
-	return p.op == opBool && p.boost == 1 && len(p.should) == 0 && len(p.must) > 0
-}
-
-// arrange flattens and simplifies an opBool, whose minShould may be 0 for the default.
-func (x *execution) arrange(p *plan) *plan {
-	if p.minShould <= 1 && slices.ContainsFunc(p.should, (*plan).isPlainOr) {
-		var flat []*plan
-		for _, clause := range p.should {
-			if clause.isPlainOr() {
-				flat = append(flat, clause.should...)
-			} else {
-				flat = append(flat, clause)
-			}
-		}
-		p.should = flat
-	}
-	if slices.ContainsFunc(p.must, (*plan).isPlainAnd) {
-		var flat []*plan
-		for _, clause := range p.must {
-			if clause.isPlainAnd() {
-				flat, p.filter, p.mustNot = append(flat, clause.must...), append(p.filter, clause.filter...), append(p.mustNot, clause.mustNot...)
-			} else {
-				flat = append(flat, clause)
-			}
-		}
-		p.must = flat
-	}
-	if p.must = mergeDuplicates(p.must); p.minShould <= 1 {
-		p.should = mergeDuplicates(p.should)
-	}
-
-	required := len(p.must) + len(p.filter)
-	switch {
-	case required == 0 && len(p.should) > 0:
-		p.minShould = max(p.minShould, 1)
-	case required == 0 && len(p.mustNot) > 0:
-		p.must = append(p.must, x.newPlan(opAll, nil))
-	case required == 0:
-		return nil
-	}
-	if len(p.must)+len(p.should) == 1 && len(p.filter)+len(p.mustNot) == 0 && p.minShould <= len(p.should) {
-		return append(p.must, p.should...)[0]
-	}
-	return p
-}
-
-// mergeDuplicates makes one clause of equal terms, adding their boosts.
-func mergeDuplicates(clauses []*plan) []*plan {
-	type key struct {
-		values *values
-		text   string
-	}
-	var seen map[key]*plan
-	if len(clauses) > 64 {
-		seen = make(map[key]*plan, len(clauses))
-	}
-	kept := clauses[:0]
-	for _, clause := range clauses {
-		var twin *plan
-		if k := (key{clause.values, clause.term.text}); clause.op == opTerm && clause.term.docFreq == 0 {
-			if twin = seen[k]; seen == nil {
-				for _, other := range kept {
-					if other.term.text == k.text && other.op == opTerm && other.values == k.values && other.term.docFreq == 0 {
-						twin = other
-					}
-				}
-			} else if twin == nil {
-				seen[k] = clause
-			}
-		}
-		if twin != nil {
-			twin.boost += clause.boost
-		} else {
-			kept = append(kept, clause)
-		}
-	}
-	return kept
-}
