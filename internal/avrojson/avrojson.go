@@ -165,4 +165,3 @@ func (r *reader) primitive(s *avro.PrimitiveSchema) {
 		r.json = append(r.json, "null"...)
 	}
 }
-

@@ -1,0 +1,84 @@
+package ingest
+
+import (
+	"bytes"
+	"iter"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lucandra/lucandra/schema"
+)
+
+func documents(idsAndSources ...string) (list []schema.Document) {
+	for pair := range slices.Chunk(idsAndSources, 2) {
+		list = append(list, schema.Document{ID: pair[0], Source: []byte(pair[1])})
+	}
+	return list
+}
+
+func each(list []schema.Document) iter.Seq2[schema.Document, error] {
+	return func(yield func(schema.Document, error) bool) {
+		for _, doc := range list {
+			if !yield(doc, nil) {
+				return
+			}
+		}
+	}
+}
+
+func TestExportReadsBackTheSame(t *testing.T) {
+	want := documents(
+		"1", `{"id":1,"n":1.10}`,
+		"a\"\n", `{ "b":1}`,
+		"empty", `{}`,
+		"other", `{"id":1}`,
+		"own", `{"_id": "own", "_expires": "2030-01-01T00:00:00Z"}`,
+		"overridden", `{"_id":"own"}`,
+		"lookalike", `{"_id":"lookalike", "b":1}`,
+		"expiring", `{"id":"expiring"}`,
+	)
+	want[len(want)-1].Expires = time.Date(2030, 1, 2, 3, 4, 5, 6e6, time.UTC)
+	var out bytes.Buffer
+	if n, err := WriteJSONL(&out, each(want)); n != len(want) || err != nil {
+		t.Fatal(n, err)
+	}
+	expect(t, strings.Split(out.String(), "\n")[:4], `{"id":1,"n":1.10}`, `{"_id":"a\"\n",  "b":1}`, `{"_id":"empty" }`, `{"_id":"other", "id":1}`)
+	var got []schema.Document
+	for doc, err := range NewReader(Options{}).Stream(t.Context(), "f", &out) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		got = append(got, schema.Document{ID: doc.ID, Source: slices.Clone(doc.Source), Expires: doc.Expires})
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q\nwant %q", transcript(each(got)), transcript(each(want)))
+	}
+}
+
+func TestIndentedDocumentTakesOneLine(t *testing.T) {
+	var out strings.Builder
+	if _, err := WriteJSONL(&out, each(documents("1", " {\r\n \"id\": 1\n}\n"))); err != nil || out.String() != "{\"id\":1}\n" {
+		t.Errorf("got %q, %v", out.String(), err)
+	}
+}
+
+func TestCSVExport(t *testing.T) {
+	var out strings.Builder
+	_, err := WriteCSV(&out, each(documents(
+		"=a", `{"t":"=1+1","n":-5,"o":{"p":true,"q":null}}`,
+		"b", `{"t":"'@x","l":[1, "y"],"+h":" -z","o.p":"one","o":{"p":"two"}}`,
+	)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, strings.Split(out.String(), "\n"), `_id,t,n,o.p,o.q,l,'+h,o.p`, `'=a,'=1+1,-5,true,,,,`, `b,''@x,,one,,"[1,""y""]",' -z,two`, "")
+	expect(t, read(t, "f", out.String(), Options{}), `=a {"_id":"=a","t":"=1+1","n":-5,"o.p":true}`, `b {"_id":"b","t":"'@x",…"+h":" -z",…`)
+
+	out.Reset()
+	if _, err := WriteCSV(&out, each(documents("1", `{"id":1,"t":"a\nb"}`))); err != nil || out.String() != "id,t\n1,\"a\nb\"\n" {
+		t.Errorf("got %q, %v", out.String(), err)
+	}
+}
