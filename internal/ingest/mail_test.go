@@ -55,7 +55,7 @@ func TestMail(t *testing.T) {
 		{"mailbox", Options{}, mailbox, []string{
 			`1@example.org {"from":"Adá <ada@example.org>","to":["ben@example.org","Marsh, Cy <cy@example.org>"],"subject":"кот again",` +
 				`"date":"2021-03-02T18:00:00+01:00","body":"café au lait\nFrom here\n\nFrom there on"}`,
-			"bad: f:35: cannot decode the mail's text…",
+			"bad: f:34: cannot decode the mail's text…",
 			`* {"to":["undisclosed-recipients:;"],"body":"a & b"}`}},
 		{"one message", Options{Format: "mbox"}, "Message-ID: <a>\nDate: soon\n\n>From x", []string{`a {"date":"soon","body":">From x"}`}},
 		{"not mail", Options{Format: "mbox"}, "just some words\n", []string{"bad: f:1: this is not a mail…"}},
