@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"sort"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -20,16 +18,6 @@ const (
 	documentBlockSize = 32 << 10
 	maxBlockSize      = 2*schema.MaxDocumentSize + documentBlockSize
 )
-
-func compressBlock(dst, block []byte) []byte { return s2.Encode(dst[:cap(dst)], block) }
-
-func decompressBlock(data []byte) ([]byte, bool) {
-	if size, err := s2.DecodedLen(data); err != nil || size > maxBlockSize {
-		return nil, false
-	}
-	block, err := s2.Decode(nil, data)
-	return block, err == nil
-}
 
 type blockStart struct{ doc, offset int }
 
@@ -105,7 +93,7 @@ func (s *Segment) readBlock(f *Fetch, number int) (*documentBlock, int64, error)
 	if err != nil {
 		return nil, 0, err
 	}
-	data, ok := decompressBlock(compressed)
+	data, ok := decompress(compressed)
 	first := s.blocks[number].doc
 	block := &documentBlock{first: first, data: data, starts: make([]uint32, s.blocks[number+1].doc-first+1)}
 	d := decoder{data: data}
@@ -121,11 +109,12 @@ func (s *Segment) readBlock(f *Fetch, number int) (*documentBlock, int64, error)
 
 // documentWriter gathers records into blocks.
 type documentWriter struct {
-	stream              streamWriter
-	pending, compressed []byte
-	pendingDocs         int
-	table               []byte
-	blocks              int
+	stream      streamWriter
+	compressor  compressor
+	pending     []byte
+	pendingDocs int
+	table       []byte
+	blocks      int
 }
 
 func (w *documentWriter) add(doc *schema.Document) {
@@ -147,8 +136,7 @@ func (w *documentWriter) makeRoom(size int) {
 
 func (w *documentWriter) flush() {
 	if w.pendingDocs > 0 {
-		w.compressed = compressBlock(w.compressed, w.pending)
-		w.addBlock(w.compressed, w.pendingDocs)
+		w.addBlock(w.compressor.compress(w.pending), w.pendingDocs)
 		w.pending, w.pendingDocs = w.pending[:0], 0
 	}
 }
