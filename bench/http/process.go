@@ -50,7 +50,7 @@ func (s *settings) serve(ctx context.Context, flags ...string) (*process, error)
 	next := func() bool {
 		var line struct{ URL, Level string }
 		more := log.Scan()
-		if more && (json.Unmarshal(log.Bytes(), &line) != nil || line.Level != "INFO") {
+		if more && (json.Unmarshal(log.Bytes(), &line) != nil || line.Level == "ERROR") {
 			fmt.Fprintln(os.Stderr, log.Text())
 		} else if line.URL != "" {
 			p.url = line.URL

@@ -53,8 +53,11 @@ func (s *settings) runSoak(ctx context.Context) error {
 	fmt.Printf("| Answered 5xx | %d |\n| Other unexpected answers | %d |\n| Lost writes | %d |\n", total.failed, total.unexpected, total.lost)
 	fmt.Printf("| Median resident memory in each third of the run | %.0f, %.0f, %.0f MB |\n", first/1e6, middle/1e6, last/1e6)
 	fmt.Printf("| Peak resident memory | %.0f MB |\n", slices.Max(resident)/1e6)
-	if total.failed+total.unexpected+total.lost > 0 || last > maxGrowth*middle {
-		return errors.New("the soak failed")
+	switch {
+	case total.failed+total.unexpected+total.lost > 0:
+		return errors.New("requests failed or writes were lost")
+	case last > maxGrowth*middle:
+		return errors.New("memory was still growing; in a short soak that may be the cache filling, so try a smaller --cache")
 	}
 	return nil
 }

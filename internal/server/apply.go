@@ -9,7 +9,7 @@ import (
 	"github.com/lucandra/lucandra"
 )
 
-// An update that loses a race starts again after a random pause, which grows up to maxPause.
+// An update that loses a race with another writer starts again after a random pause, which grows up to maxPause.
 const (
 	maxUpdateAttempts = 200
 	maxPause          = 100 * time.Millisecond
@@ -66,6 +66,18 @@ func waves(actions []*action) [][]*action {
 }
 
 func (c *call) applyWave(ctx context.Context, ix *lucandra.Index, pending []*action) {
+	var updated []string
+	for _, a := range pending {
+		if a.update != nil {
+			updated = append(updated, a.id)
+		}
+	}
+	giveBack, err := c.updates.take(ctx, ix.Name(), updated)
+	if err != nil {
+		failAll(pending, err)
+		return
+	}
+	defer giveBack()
 	for attempt := 1; ; attempt++ {
 		lost, err := c.commit(ctx, ix, pending)
 		if err != nil {

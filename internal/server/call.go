@@ -140,7 +140,7 @@ func (c *call) send() {
 	case http.StatusTooManyRequests:
 		header.Set("Retry-After", "1")
 	}
-	// These fail only on a connection that has no deadlines, or whose client has left.
+	// This fails only on a connection that has no deadlines, or whose client has left.
 	if len(body) > smallAnswer {
 		_ = http.NewResponseController(c.response).SetWriteDeadline(time.Now().Add(transferTimeout))
 	}

@@ -46,6 +46,7 @@ type server struct {
 	keys    keys
 	page    http.Handler
 	metrics *meters
+	updates turns
 
 	requests, memory atomic.Int64
 	// searching lets a few searches run and queues the rest, because each takes working memory.
@@ -62,6 +63,7 @@ func New(db *lucandra.DB, options Options) http.Handler {
 		Options:   options,
 		db:        db,
 		keys:      newKeys(options.APIKey, options.ReadKey),
+		updates:   turns{queues: map[documentKey]*queue{}},
 		page:      web.SearchPage(db),
 		searching: semaphore.NewWeighted(int64(max(64, 8*runtime.GOMAXPROCS(0)))),
 	}
@@ -82,7 +84,11 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, handle func(*call
 		c.status, c.out.Bytes, c.contentType = failure.Status, c.out.Bytes[:0], nil
 		failure.Write(c.out.Object())
 		c.out.EndObject()
-		c.leave()
+	}
+	if len(c.out.Bytes) <= smallAnswer {
+		c.leave() // The client may send its next request as soon as it has this answer.
+	}
+	if err != nil {
 		c.drain()
 	}
 	if !c.sent {

@@ -83,6 +83,24 @@ func TestUpdatesThroughTwoServersLoseNothing(t *testing.T) {
 	servers[0].do("GET /docs/_source/a", "").is(200, "{"+strings.Join(want, ",")+"}")
 }
 
+func TestOneServersUpdatesToADocumentDoNotRace(t *testing.T) {
+	const updates = 30
+	c := start(t, Options{})
+	c.load("docs", `{}`, `{}`)
+	var writers sync.WaitGroup
+	for i := range updates {
+		first, second := "ab"[i%2], "ba"[i%2] // Opposite orders must not deadlock.
+		body := fmt.Sprintf("{\"update\":{\"_id\":\"%c\"}}\n{\"doc\":{\"n\":%d}}\n{\"update\":{\"_id\":\"%c\"}}\n{\"doc\":{\"n\":%[2]d}}", first, i, second)
+		writers.Go(func() { c.do("POST /docs/_bulk", body).is(200, `{"errors":false}`) })
+	}
+	writers.Wait()
+	var a, b struct{ N int }
+	c.do("GET /docs/_source/a", "").decode(&a)
+	if c.do("GET /docs/_source/b", "").decode(&b); a != b {
+		t.Errorf("the requests interleaved: a has %v and b has %v", a, b)
+	}
+}
+
 func TestBulkAppliesActionsInOrderWithAStatusForEach(t *testing.T) {
 	c := start(t, Options{})
 	c.do("PUT /docs", `{"mappings":{"properties":{"n":{"type":"long"}}}}`).is(200, "")
