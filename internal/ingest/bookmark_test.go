@@ -56,6 +56,7 @@ func TestBookmarks(t *testing.T) {
 			`http://a.org {"url":"http://a.org","title":"A","tags":["x","y z"],"folder":["Bookmarks Toolbar"],"added":"2020-09-13T12:26:40Z","description":"D"}`}},
 		{"TSV", Options{}, "http://a.org\t1984\tx y\nhttp://b.org\tB, \"b\"\nhttp://a.org\t1984\ty z\n", []string{
 			`http://a.org {"url":"http://a.org","title":"1984","tags":["x","y","z"]}`, `http://b.org {"url":"http://b.org","title":"B, \"b\""}`}},
+		{"TSV with a title", Options{}, "My links\n\nhttp://a.org\tA\tx\nhttp://b.org\tB\ty\n", []string{"http://a.org …", "http://b.org …"}},
 		{"table with a header", Options{}, "Title,URL,Tags,Added\nA,http://a.org,x y,25/03/2024\n", []string{
 			`http://a.org {"url":"http://a.org","title":"A","tags":["x","y"],"added":"2024-03-25"}`}},
 	})

@@ -3,6 +3,7 @@ package ingest
 import (
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // cellKind is what a cell of a table, or most of a column, holds.
@@ -37,7 +38,7 @@ func classify(cell string) cellKind {
 		return boolCell
 	case len(cell) < 10 && placeholder.MatchString(cell):
 		return blankCell
-	case !strings.ContainsAny(cell, "0123456789０１２３４５６７８９"):
+	case strings.IndexFunc(cell, unicode.IsDigit) < 0:
 		return textCell
 	case readNumber(cell).valid():
 		return numberCell
@@ -52,9 +53,20 @@ func isBool(cell string) bool {
 }
 
 var (
-	// spacedDigits can be a number, but alone it is as likely to be a phone number.
-	spacedDigits = regexp.MustCompile(`^\d+( \d+)+$`)
+	// doubtful cells are numbers only among numbers. Alone they are phone numbers, or years as in (1984).
+	doubtful = regexp.MustCompile(`^(\d+( \d+)+|\(\d+\)|\d+-)$`)
 	// digitGroups that are no number are a list, an address or a version.
 	digitGroups = regexp.MustCompile(`^\d+([.,]\d+){2,}$`)
-	withUnit    = regexp.MustCompile(`^(-?\p{Sc} ?-?\d[\d.,]*|-?\d[\d.,]*( ?[%\p{Sc}]| \pL{1,3}))$`)
+	withUnit    = regexp.MustCompile(`^([-(]?)(?:(\p{Sc})\pZ?(-?\d[\d.,]*)|(\d[\d.,\pZ]*?)(\pZ?[%\p{Sc}]|\pZ\pL{1,3}))(\)?)$`)
+	// serialDay is about 2000 to 2040 in a spreadsheet's count of days.
+	serialDay = regexp.MustCompile(`^(3[7-9]|4\d|50)\d{3}(\.\d+)?$`)
 )
+
+// cutUnit splits a cell such as $1.50 or 12 kg. The unit is empty for any other cell.
+func cutUnit(cell string) (amount, unit string) {
+	parts := withUnit.FindStringSubmatch(cell)
+	if parts == nil {
+		return cell, ""
+	}
+	return parts[1] + parts[3] + parts[4] + parts[6], strings.TrimSpace(parts[2] + parts[5])
+}

@@ -1,8 +1,10 @@
 package ingest
 
 import (
+	"math"
 	"net/mail"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -64,6 +66,9 @@ var (
 // readDate reads a date with an optional time. 1.2.10 is more often a version, so it is a date only
 // if the user has said that there are dates.
 func readDate(cell string, expected bool) date {
+	if !strings.ContainsAny(cell, "-/. ") {
+		return date{}
+	}
 	if _, _, ok := schema.ParseDate(cell); ok && len(cell) >= len(time.DateOnly) {
 		return everyOrder(cell)
 	}
@@ -97,6 +102,21 @@ func readDate(cell string, expected bool) date {
 		return everyOrder(d[2])
 	}
 	return d
+}
+
+// serialDate reads a spreadsheet's count of days. Only five digits count, which are 1927 to 2173, so
+// that a year or 20240301 is not taken for one.
+func serialDate(cell string) string {
+	days, _ := strconv.ParseFloat(cell, 64)
+	if days < 1e4 || days >= 1e5 {
+		return ""
+	}
+	const daysTo1970 = 25569
+	t := time.Unix(int64(math.Round((days-daysTo1970)*86400)), 0).UTC()
+	if days == math.Trunc(days) {
+		return t.Format(time.DateOnly)
+	}
+	return t.Format("2006-01-02T15:04:05")
 }
 
 func parseDay(text string, layouts []string, clock string) string {

@@ -24,7 +24,6 @@ func trySplitting(head []byte, delimiter rune) layout {
 		head = head[:end]
 	}
 	w := &window{buffer: bytes.ToValidUTF8(head, []byte("?")), err: io.EOF}
-	w.acceptBareReturns(w.buffer)
 	l := layout{delimiter: delimiter}
 	l.rows, _ = newRowReader(w, charset{}, delimiter).sample(200, headSize)
 	l.width, l.regular = commonest(l.rows, func(r row) int { return len(r.cells) })

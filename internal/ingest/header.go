@@ -30,7 +30,10 @@ func (in *input) findHeader(rows []row) (names []string, header row, data []row,
 	case isLink(rows[0].cells) && mostlyLinks(rows):
 		return bookmarkColumns[:3], header, rows, nil
 	default:
-		top = countTitleRows(rows)
+		if top = countTitleRows(rows); top > 0 && isLink(rows[top].cells) && mostlyLinks(rows[top:]) {
+			in.note(in.place(rows[top].line), "left out the rows above this first bookmark")
+			return bookmarkColumns[:3], header, rows[top:], nil
+		}
 		if cell, isData := dataIn(rows[top].cells); isData {
 			return nil, header, nil, in.fail(rows[top].line, "this row does not look like a header, as it holds %.60q; "+
 				"name the columns with --columns a,b,c, or say which line is the header with --header-line %d", cell, rows[top].line)

@@ -97,6 +97,7 @@ func (in *input) readText() error {
 	if err != nil {
 		return err
 	}
+	in.window.acceptBareReturns(head)
 	format, err := in.detect(head)
 	if err != nil {
 		return err

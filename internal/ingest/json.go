@@ -14,7 +14,6 @@ const jsonSpace = " \t\r\n"
 
 // readJSON reads objects that stand one to a line, one after another, or in arrays.
 func (in *input) readJSON(head []byte) error {
-	in.window.acceptBareReturns(head)
 	if oneToALine(head) {
 		return in.readLines()
 	}

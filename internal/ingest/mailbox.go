@@ -12,7 +12,7 @@ import (
 var (
 	// A separator has a sender and a time. Not every program escapes other lines that start with "From ".
 	mailSeparator = regexp.MustCompile(`^From (\S+ +.*\d:\d\d.*\d{4}.*|-|\S+@\S+)\s*$`)
-	mailStart     = regexp.MustCompile(`^\s*From \S.*\r?\n[!-9;-~]+:`)
+	mailStart     = regexp.MustCompile(`^\s*From \S[^\r\n]*(\r\n|\r|\n)[!-9;-~]+:`)
 	escapedFrom   = regexp.MustCompile(`^>+From `)
 )
 

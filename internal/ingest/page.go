@@ -22,7 +22,6 @@ type page struct {
 }
 
 func (in *input) readPage(format string) error {
-	in.window.acceptBareReturns(in.window.data())
 	data, err := in.window.peek(schema.MaxDocumentSize + 1)
 	if err != nil {
 		return err

@@ -118,6 +118,7 @@ func TestEveryFormatThroughEveryLayer(t *testing.T) {
 		"zstd":   func(s string) string { return string(packer.EncodeAll([]byte(s), nil)) },
 		"BOM":    func(s string) string { return "\uFEFF" + s },
 		"CRLF":   func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":     func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"UTF-16": func(s string) string { return encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), s) },
 		"UTF-32": func(s string) string { return gzipped(encoded(utf32.UTF32(utf32.BigEndian, utf32.UseBOM), s)) },
 		"1252":   func(s string) string { return encoded(charmap.Windows1252, s) },

@@ -30,7 +30,6 @@ type table struct {
 }
 
 func (in *input) readTable(head []byte, format string) error {
-	in.window.acceptBareReturns(head)
 	t := &table{input: in, conventions: conventions{
 		delimiter:  in.chooseDelimiter(head, format),
 		givenMark:  decimalNames[in.options.Decimal],
@@ -84,8 +83,10 @@ func (t *table) setUp(sample []row) (data []row, err error) {
 		if name == schema.IDField || t.links && name != "added" {
 			c.declared = schema.Text
 		}
-		if unit := c.study(t.cellsOf(data, i), &t.conventions); unit != "" {
-			t.note(t.place(0), "column %q is text, as its numbers have units, such as %q; remove them to sort or search by value", name, unit)
+		cells := t.cellsOf(data, i)
+		c.study(cells, &t.conventions)
+		if advice := c.advise(cells); advice != "" {
+			t.note(t.place(0), "%s", advice)
 		}
 		t.marks |= c.marks
 		t.orders &= c.orders

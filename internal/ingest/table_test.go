@@ -107,6 +107,7 @@ func values(t *testing.T, options Options, cells ...string) string {
 
 func TestValues(t *testing.T) {
 	semicolons := Options{Delimiter: ";"}
+	as := func(typ schema.Type) Options { return Options{Fields: map[string]schema.Type{"v": typ}} }
 	for _, c := range []struct {
 		options     Options
 		cells, want string
@@ -119,6 +120,11 @@ func TestValues(t *testing.T) {
 		{Options{}, "192.168.100.200|1.2.10", `"192.168.100.200" "1.2.10"`},
 		{semicolons, "192.168.100.200|10.0.0.1", `"192.168.100.200" "10.0.0.1"`},
 		{Options{}, "1,2|3,4,5|7", `"1,2" "3,4,5" "7"`},
+		{Options{}, "(1984)|(2001)", `"(1984)" "(2001)"`},
+		{Options{}, "$5|$6", `"$5" "$6"`},
+		{as(schema.Number), "$1,234.50|-$2|($3)|4|€5", `1234.50 -2 -3 4 "€5"`},
+		{as(schema.Number), "5 kg|5 g", `5 "5 g"`},
+		{as(schema.Date), "45352|45352.75|2024", `"2024-03-01" "2024-03-01T18:00:00" "2024"`},
 		{Options{}, "TRUE|false|maybe", `true false "maybe"`},
 		{Options{}, "1.234|2", `1.234 2`},
 		{Options{}, "1,234|1,234,567|1,23,456", `1234 1234567 123456`},
@@ -138,6 +144,13 @@ func TestValues(t *testing.T) {
 	} {
 		expect(t, []string{values(t, c.options, strings.Split(c.cells, "|")...)}, c.want)
 	}
+}
+
+func TestNotesTellWhatWasLeftOutOrCouldBeReadBetter(t *testing.T) {
+	r := NewReader(Options{})
+	transcript(r.Stream(t.Context(), "f.csv", strings.NewReader("Orders\nID,price,day,n\na,$5,45352,1\nb,$6,45353,2\nTotal,,,3\n")))
+	expect(t, r.Summary().Notes, "f.csv:2: took this line as the header…", `f.csv:2: …column "ID" is the field "id"`,
+		`f.csv: …--field "price=number"…`, `f.csv: …--field "day=date"`, "f.csv:5: left out this row…")
 }
 
 func TestCellsFarDown(t *testing.T) {
