@@ -12,7 +12,7 @@ func (p *plan) isPlainOr() bool {
 }
 
 func (p *plan) isPlainAnd() bool {
-	return p.op == opBool && p.boost == 1 && len(p.should) == 0 && len(p.must) > 0
+	return p.op == opBool && p.boost == 1 && len(p.should) == 0 && p.minShould == 0 && len(p.must) > 0
 }
 
 // arrange flattens and simplifies an opBool, whose minShould may be 0 for the default.

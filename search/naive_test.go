@@ -50,6 +50,19 @@ func TestAgainstNaiveScan(t *testing.T) {
 	}
 }
 
+// Random requests seldom have these shapes.
+func TestNestedBoolThatCannotMatch(t *testing.T) {
+	w := newNaiveWorld(1, 8)
+	ix, _ := naiveIndex(t, memory.New(), 0)
+	w.fill(t, ix, 12, 1, 0)
+	w.open(t, ix)
+	all := []query.Query{query.All{}}
+	for _, inner := range []query.Bool{{}, {Must: all, MinShould: query.Minimum{Count: 1}}} {
+		w.check(t, search.Request{Query: query.Bool{Must: []query.Query{inner, query.All{}}}, Limit: 10})
+		w.check(t, search.Request{Query: query.Bool{Must: all, Filter: []query.Query{inner}}, Limit: 10})
+	}
+}
+
 func (w *naiveWorld) request() search.Request {
 	req := search.Request{
 		Query: w.query(w.IntN(4)), DefaultFields: oneOf(w, []string{"body"}, []string{"title", "body"}),
