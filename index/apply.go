@@ -1,7 +1,6 @@
 package index
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -14,7 +13,6 @@ const (
 	// maxSharedBatch is the most bytes of a batch that shares its commit. A larger one is indexed
 	// on its caller's goroutine, beside the others.
 	maxSharedBatch = 256 << 10
-	maxGroup       = 4 << 20
 	opOverhead     = 64
 )
 
@@ -61,12 +59,6 @@ type batch struct {
 	group *group // guarded by Catalog.mu; nil while the batch is queued
 }
 
-// group is the batches of one shared commit.
-type group struct {
-	waiting int // guarded by Catalog.mu
-	cancel  context.CancelFunc
-}
-
 // Apply commits ops in order, all or none. If one fails, its error is also the error of the call.
 // Concurrent calls share commits.
 func (ix *Index) Apply(ctx context.Context, ops ...Op) ([]Outcome, error) {
@@ -100,77 +92,6 @@ func (ix *Index) submit(ctx context.Context, ops []Op, atomic bool) ([]Outcome, 
 		return nil, b.err
 	}
 	return b.outcomes, nil
-}
-
-// share queues a batch and waits until it is done, or says why it stopped waiting.
-func (ix *Index) share(ctx context.Context, b *batch) error {
-	c := ix.catalog
-	// The commit may outlive this call, and the caller may then reuse its bytes.
-	for i := range b.ops {
-		b.ops[i].Source = bytes.Clone(b.ops[i].Source)
-	}
-	c.mu.Lock()
-	a := ix.enter()
-	a.queue = append(a.queue, b)
-	if !a.draining {
-		a.draining = true
-		go ix.drain(ix.enter())
-	}
-	c.mu.Unlock()
-	defer ix.leave(a)
-	select {
-	case <-b.done:
-		return nil
-	case <-ctx.Done():
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if b.group == nil {
-		a.queue = slices.DeleteFunc(a.queue, func(queued *batch) bool { return queued == b })
-		return ctx.Err()
-	}
-	if b.group.waiting--; b.group.waiting == 0 {
-		b.group.cancel()
-	}
-	return unknownOutcome(ctx.Err())
-}
-
-// drain commits the queue a group at a time. While one commit is under way the next group gathers.
-func (ix *Index) drain(a *activity) {
-	defer ix.leave(a)
-	for {
-		ctx, cancel := context.WithCancel(context.Background())
-		ix.catalog.mu.Lock()
-		batches := a.takeGroup(cancel)
-		ix.catalog.mu.Unlock()
-		if len(batches) == 0 {
-			cancel()
-			return
-		}
-		ix.commitBatches(ctx, batches)
-		cancel()
-		for _, b := range batches {
-			close(b.done)
-		}
-	}
-}
-
-// takeGroup takes batches that have no id in common. Two writes of an id in one commit would have
-// the same revision, and the first writer's next precondition would pass over the second write.
-func (a *activity) takeGroup(cancel context.CancelFunc) (batches []*batch) {
-	g, ids, size := &group{cancel: cancel}, map[string]bool{}, 0
-	a.queue = slices.DeleteFunc(a.queue, func(b *batch) bool {
-		if size > maxGroup || slices.ContainsFunc(b.ops, func(op Op) bool { return ids[op.ID] }) {
-			return false
-		}
-		for i := range b.ops {
-			ids[b.ops[i].ID] = true
-		}
-		b.group, batches, size = g, append(batches, b), size+b.size
-		return true
-	})
-	g.waiting, a.draining = len(batches), len(batches) > 0
-	return batches
 }
 
 // commitBatches fills in the batches' outcomes or errors.

@@ -53,6 +53,7 @@ type Catalog struct {
 	defaults *schema.Schema
 	cache    *cache.Cache
 	chores   *chores
+	drafts   spareDrafts
 	protocol protocol
 	started  time.Time
 

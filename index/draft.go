@@ -3,7 +3,9 @@ package index
 import (
 	"context"
 	"errors"
+	"math/bits"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/lucandra/lucandra/internal/segment"
@@ -13,10 +15,30 @@ import (
 // draft is a segment being built.
 type draft struct {
 	*segment.Builder
+	schema   *schema.Schema
 	expiries []int64 // of the documents that have one
 }
 
-func newDraft(s *schema.Schema) *draft { return &draft{Builder: segment.NewBuilder(s)} }
+func newDraft(s *schema.Schema) *draft { return &draft{Builder: segment.NewBuilder(s), schema: s} }
+
+// spareDrafts holds empty drafts whose tables have grown, by the size of their last job.
+type spareDrafts [3]sync.Pool
+
+func (s *spareDrafts) pool(docs int) *sync.Pool { return &s[min(bits.Len(uint(docs))/5, len(s)-1)] }
+
+func (s *spareDrafts) take(fields *schema.Schema, docs int) *draft {
+	if d, _ := s.pool(docs).Get().(*draft); d != nil && d.schema == fields {
+		return d
+	}
+	return newDraft(fields)
+}
+
+// keep takes a draft that has been written. One that saw new fields would report them for good.
+func (s *spareDrafts) keep(d *draft, seen *schema.Schema, docs int) {
+	if merged, _ := d.schema.Merge(seen); merged == d.schema {
+		s.pool(docs).Put(d)
+	}
+}
 
 // add takes a document, or a tombstone if it has no source.
 func (d *draft) add(doc *schema.Document) error {

@@ -101,3 +101,19 @@ func TestReindexChangesNothingIfADocumentDoesNotFit(t *testing.T) {
 	equal(t, "type", p.fieldType(), schema.Inferred)
 	w.holds("a=1 b=two")
 }
+
+func TestAReusedBuilderBringsNoFieldsFromAnotherIndex(t *testing.T) {
+	w := newWorld(t)
+	c := w.manual().catalog
+	for i := range 20 {
+		ix := c.Index(fmt.Sprint(i))
+		for range 3 {
+			_, err := ix.Apply(w.ctx, Op{Document: schema.Document{ID: "a", Source: fmt.Appendf(nil, `{"f%d":1}`, i)}})
+			w.ok(err)
+		}
+		stats, err := ix.Stats(w.ctx)
+		w.ok(err)
+		equal(t, "fields", len(stats.Fields), 1)
+		w.ok(ix.Check(w.ctx))
+	}
+}

@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -80,12 +81,11 @@ func document(id string, value any) schema.Document {
 	return schema.Document{ID: id, Source: fmt.Appendf(nil, `{"v":"%v"}`, value)}
 }
 
+// noise is text that no compression takes below three quarters of its length.
 var noise = sync.OnceValue(func() []byte {
-	random, letters := rand.New(rand.NewPCG(1, 2)), make([]byte, maxInlineEstimate+1000)
-	for i := range letters {
-		letters[i] = byte('a' + random.IntN(26))
-	}
-	return letters
+	random := make([]byte, maxInlineEstimate+40<<10)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(random)
+	return base64.StdEncoding.AppendEncode(nil, random)
 })
 
 func padded(id string, value any, size int) schema.Document {
@@ -93,7 +93,7 @@ func padded(id string, value any, size int) schema.Document {
 }
 
 // bulky returns a document that is too large to be inline.
-func bulky(id string, value any) schema.Document { return padded(id, value, maxInlineSegment+1000) }
+func bulky(id string, value any) schema.Document { return padded(id, value, maxInlineSegment*3/2) }
 
 // huge returns a document that is not read with its segment's directory.
 func huge(id string, value any) schema.Document { return padded(id, value, len(noise())) }

@@ -22,7 +22,9 @@ const (
 // Each has a candidate from before its first row, so that a crash leaves nothing behind for good.
 type lease struct {
 	index *Index
-	lock  lock
+	// life ends the renewals, so that a Writer that is cancelled and never aborted holds nothing.
+	life context.Context
+	lock lock
 	// stamp is on a candidate of every object. They are safe while the fence is below it.
 	stamp     int64
 	objects   []store.ObjectID
@@ -86,7 +88,7 @@ func (l *lease) record(ctx context.Context, object store.ObjectID) error {
 		}
 		l.stamp = s.nextStamp()
 		var renewing context.Context
-		renewing, l.stop = context.WithCancel(l.index.catalog.chores.ctx)
+		renewing, l.stop = context.WithCancel(l.life)
 		go l.keepRenewing(renewing)
 	}
 	l.objects = append(l.objects, object)
@@ -95,7 +97,7 @@ func (l *lease) record(ctx context.Context, object store.ObjectID) error {
 
 func (l *lease) keepRenewing(ctx context.Context) {
 	interval := max(l.index.catalog.options.GracePeriod/renewalsPerGrace, minRenewalInterval)
-	for sleep(ctx, interval) == nil && l.lock.acquire(ctx) == nil {
+	for sleep(ctx, interval) == nil && l.index.catalog.chores.ctx.Err() == nil && l.lock.acquire(ctx) == nil {
 		// After a failure the old stamp stands, and there are more tries before it runs out.
 		_ = l.renew(ctx)
 		l.lock.release()

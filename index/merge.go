@@ -92,7 +92,7 @@ func (ix *Index) relief(m *manifest) plan {
 
 // merge replaces some of a state's segments by one. It calls written when only the commit is left.
 func (ix *Index) merge(ctx context.Context, s *state, chosen plan, work *meter, written func()) error {
-	t := ix.begin()
+	t := ix.begin(ctx)
 	t.merging = true
 	defer t.end(ctx)
 	w, err := t.mergeSegments(ctx, s, chosen, work)

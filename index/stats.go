@@ -62,7 +62,7 @@ func (r *Reader) Stats(ctx context.Context) (Stats, error) {
 		stats.Documents, stats.Deleted, stats.Size = stats.Documents+one.Documents, stats.Deleted+one.Deleted, stats.Size+one.Size
 		most := map[string]int{}
 		for _, field := range s.Fields() {
-			most[field.Name] = max(most[field.Name], field.Stats.Docs)
+			most[field.Name] = max(most[field.Name], field.Docs)
 		}
 		for name, docs := range most {
 			holders[name] += docs

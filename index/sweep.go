@@ -41,7 +41,7 @@ func (ix *Index) GC(ctx context.Context) error {
 }
 
 // Drop removes the index's documents and fields, and frees their space at once. Snapshots of it
-// expire, and loads that are under way fail. An index that does not exist is no error.
+// expire, and loads that have stored segments fail. An index that does not exist is no error.
 func (ix *Index) Drop(ctx context.Context) error {
 	s, err := ix.transact(ctx, func(e *edit) error {
 		e.listings, e.changed = nil, e.base.version > 0

@@ -145,3 +145,20 @@ func TestGCFinishesADropThatCrashed(t *testing.T) {
 	w.ok(w.manual().catalog.GC(w.ctx))
 	equal(t, "objects", len(w.store.Objects(testIndex)), 0)
 }
+
+func TestACancelledLoadStopsRenewing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		ctx, cancel := context.WithCancel(w.ctx)
+		writer, err := w.manual().Writer(ctx, WriterOptions{Memory: 1, Threads: 1})
+		w.ok(err)
+		w.ok(writer.Add(bulky("a", 1)))
+		cancel()
+		for range 2 {
+			time.Sleep(DefaultGracePeriod)
+			w.pass(DefaultGracePeriod)
+			w.ok(w.manual().GC(w.ctx))
+		}
+		equal(t, "orphans", w.orphans(), 0)
+	})
+}

@@ -34,9 +34,9 @@ type transaction struct {
 }
 
 // begin starts a transaction, which the caller must end.
-func (ix *Index) begin() *transaction {
+func (ix *Index) begin(ctx context.Context) *transaction {
 	return &transaction{
-		index: ix, lease: lease{index: ix, lock: newLock()},
+		index: ix, lease: lease{index: ix, life: ctx, lock: newLock()},
 		spills: map[store.ObjectID]spill{}, moved: map[store.ObjectID]segment.Info{}, retired: map[store.ObjectID]int64{},
 	}
 }
@@ -55,7 +55,7 @@ func (ix *Index) transact(ctx context.Context, apply change) (s *state, err erro
 // restarting runs work in a transaction, and again in a new one if a sweep or a drop overtakes it.
 func (ix *Index) restarting(ctx context.Context, work func(*transaction) error) (err error) {
 	for range maxRestarts {
-		t := ix.begin()
+		t := ix.begin(ctx)
 		err = work(t)
 		t.end(ctx)
 		if !errors.Is(err, ErrOvertaken) {

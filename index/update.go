@@ -183,7 +183,7 @@ func (u *update) decideAndBuild(e *edit, before []holding) (after []holding, put
 		if slices.Equal(puts, drafted) {
 			break
 		}
-		d, drafted = newDraft(current), drafted[:0]
+		d, drafted = e.index.catalog.drafts.take(current, len(puts)), drafted[:0]
 		for _, put := range puts {
 			if err := d.add(&put.op.Document); err == nil {
 				drafted = append(drafted, put)
@@ -198,6 +198,7 @@ func (u *update) decideAndBuild(e *edit, before []holding) (after []holding, put
 	u.built, u.seen = nil, d.Seen()
 	if u.made, err = d.write(e.ctx, &e.lease); err == nil {
 		u.built = puts
+		e.index.catalog.drafts.keep(d, u.seen, len(puts))
 	}
 	return after, puts, err
 }

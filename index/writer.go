@@ -87,8 +87,9 @@ func (ix *Index) Writer(ctx context.Context, options WriterOptions) (*Writer, er
 	if options.Sync != "" {
 		options.IfNotAfter = cmp.Or(options.IfNotAfter, s.version, -1)
 	}
-	w := &Writer{options: options, transaction: ix.begin()}
+	w := &Writer{options: options}
 	w.ctx, w.cancel = context.WithCancel(ctx)
+	w.transaction = ix.begin(w.ctx)
 	w.pipeline = newPipeline(w.ctx, &w.transaction.lease, fields, options)
 	return w, nil
 }
