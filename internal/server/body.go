@@ -40,8 +40,10 @@ func (c *call) readBody() error {
 		}
 		c.body = append(make([]byte, 0, size), c.body...)
 		var err error
-		for n := 0; err == nil && len(c.body) < size; c.body = c.body[:len(c.body)+n] {
+		for err == nil && len(c.body) < size {
+			var n int
 			n, err = source.Read(c.body[len(c.body):size])
+			c.body = c.body[:len(c.body)+n]
 		}
 		switch {
 		case len(c.body) > limit:

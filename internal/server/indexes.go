@@ -125,12 +125,12 @@ func (c *call) analyze(ctx context.Context) error {
 		if chosen && (name == "analyzer" || name == "field") {
 			body.Failf("takes either [analyzer] or [field]")
 		}
-		switch {
-		case name == "text":
+		switch name {
+		case "text":
 			texts = m.Texts()
-		case name == "analyzer":
+		case "analyzer":
 			analyzer, chosen = analysis.ByName(m.OneOf(analysis.Names()...))
-		case name == "field":
+		case "field":
 			snapshot, err := c.snapshot(ctx, c.index)
 			if err != nil {
 				return err

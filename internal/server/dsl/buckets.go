@@ -89,9 +89,10 @@ func (a *aggregation) writeStats(w *wire.Writer, stats search.Stats) {
 		w.Key("count").Int(stats.Count)
 	}
 	for i, value := range [...]float64{stats.Min, stats.Max, stats.Sum / float64(stats.Count), stats.Sum} {
-		if a.kind == "stats" {
+		switch a.kind {
+		case "stats":
 			write(names[i], value)
-		} else if a.kind == names[i] {
+		case names[i]:
 			write("value", value)
 		}
 	}
