@@ -94,6 +94,9 @@ func (d *decoder) field(object store.ObjectID, number, docs int) *Field {
 			d.fail()
 		}
 	}
+	if fd.Derived && (fd.Kind != schema.KindWhole || fd.Terms > 0) {
+		d.fail()
+	}
 	end := fd.blocks[len(fd.blocks)-1]
 	for s, offset := range end.offsets {
 		if offset != fd.streams[s].size || end.ord != fd.Terms {
