@@ -159,19 +159,24 @@ func TestManyDeletionsAreSpilledOnceAndLaterOnesRide(t *testing.T) {
 	equal(t, "round trips to open", cold.faults.RoundTrips(), 2)
 }
 
-func TestASpilledBitmapIsNotReusedWhenItsDeletionsNoLongerApply(t *testing.T) {
+func TestASpilledBitmapIsNotReusedWhenSomeOfItsDeletionsNoLongerApply(t *testing.T) {
 	w := newWorld(t)
-	p, other := w.manual(), w.manual()
+	p := w.manual()
 	p.apply(puts("", 3*spillAt, 1)...)
-	var deletes []Op
-	for i := range 2 * spillAt {
-		deletes = append(deletes, del(fmt.Sprint(i)))
+	chosen := make([]uint32, 2*spillAt)
+	for doc := range chosen {
+		chosen[doc] = uint32(doc)
 	}
-	deletes = append(deletes, only(put("lock", 1), Condition{Absent: true}))
-	p.once(storetest.OpSwap, func() { other.apply(put("lock", 2)) })
-	_, err := p.Apply(w.ctx, deletes...)
-	w.fails(err, ErrConflict)
-	equal(t, "documents", len(w.contents()), 3*spillAt+1)
+	p.once(storetest.OpSwap, func() {
+		w.manual().apply(put("other", 1))
+		chosen = chosen[1:]
+	})
+	_, err := p.DeleteSelected(w.ctx, func(_ context.Context, r *Reader, yield func(*Segment, []uint32) error) error {
+		return yield(r.Segments()[0], chosen)
+	})
+	w.ok(err)
+	equal(t, "first document", w.contents()[0], "0=1")
+	equal(t, "orphans", w.orphans(), 0)
 }
 
 func TestAnUncertainSwapIsSettledByItsToken(t *testing.T) {
