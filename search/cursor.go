@@ -114,9 +114,10 @@ func (x *execution) relocate(after *sortedHit, id string, p *plan, o *order) {
 			after.score = scores[0]
 		}
 		for i, key := range o.keys {
-			if key.Field == ByScore {
+			switch key.Field {
+			case ByScore:
 				after.values[i] = numberValue(math.Float32bits(after.score))
-			} else if key.Field == ByDoc {
+			case ByDoc:
 				after.values[i] = numberValue(after.doc)
 			}
 		}

@@ -183,4 +183,3 @@ func (x *execution) weigh(p *plan, boost float32, scoring bool) {
 		}
 	}
 }
-

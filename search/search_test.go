@@ -164,9 +164,9 @@ func TestColdRoundTripsDoNotGrowWithSegments(t *testing.T) {
 func TestCancellingStopsASearch(t *testing.T) {
 	snapshot := check(openOn(t, severalSegments(t)).Snapshot(t.Context()))
 	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
 	for _, text := range []string{"all", "*1*", `"all w1"~3`} {
 		check(snapshot.Search(t.Context(), text))
-		cancel()
 		if _, err := snapshot.Search(ctx, text); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: %v", text, err)
 		}

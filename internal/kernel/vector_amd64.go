@@ -20,7 +20,7 @@ var (
 		shifts, masks, _ [8]uint32
 	}
 	// constants has the bits of each nibble, the numbers 0 to 7, and a bit for each of eight lanes.
-	constants = struct {
+	constants = struct { //nolint:unused // Only assembly reads it.
 		nibbleBits [16]uint8
 		lanes      [8]uint32
 		laneBits   [8]uint16
