@@ -15,7 +15,7 @@ var layers = map[string]int{
 	"internal/kernel": 0, "internal/cache": 0, "internal/pattern": 0, "internal/bm25": 0, "internal/cql": 0,
 	"schema": 1, "store/cassandra": 1, "store/local": 1, "store/memory": 1, "store/storetest": 1,
 	"internal/highlight": 1, "internal/testenv": 1,
-	"internal/segment": 2, "internal/ingest": 2,
+	"internal/cqltype": 2, "internal/avrojson": 2, "internal/segment": 2, "internal/ingest": 2,
 	"index":     3,
 	"search":    4,
 	".":         5,

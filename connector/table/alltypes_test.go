@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lucandra/lucandra/connector/internal/tabletest"
+	"github.com/lucandra/lucandra/internal/tabletest"
 )
 
 const (
@@ -89,7 +89,7 @@ func testAllTypes(t *testing.T, k *tabletest.Keyspace) {
 		want += fmt.Sprintf(`,"c%02d":%s`, i, c.json)
 	}
 	docs := scan(t, k.Open(t, "every", false))
-	if got := string(docs[`["x\",",[1,"y"],"1970-01-01T00:00:00.000Z","first"]`].Source); got != want+"}" {
+	if got := string(docs[`["x\",","[1,\"y\"]","1970-01-01T00:00:00.000Z","first"]`].Source); got != want+"}" {
 		t.Errorf("got  %s\nwant %s}", got, want)
 	}
 	// The server's JSON shows NaN as null, and its own text shows neither the scale nor an empty value.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/gocql/gocql"
 
-	"github.com/lucandra/lucandra/connector/internal/cqltype"
 	"github.com/lucandra/lucandra/internal/cql"
+	"github.com/lucandra/lucandra/internal/cqltype"
 	"github.com/lucandra/lucandra/schema"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lucandra/lucandra/connector/internal/cqltype"
+	"github.com/lucandra/lucandra/internal/cqltype"
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -147,19 +147,26 @@ func (a *assembler) flush() {
 	a.emit(a.id, a.source, expires)
 }
 
-// appendID spells a key of one column as text, and a composite key as a JSON list.
+// appendID spells a key of one column as text, and a composite key as a JSON list of such texts.
 func (t *Table) appendID(dst []byte, key []cell) (_ []byte, err error) {
 	if t.identity == 1 {
 		return t.columns[0].typ.AppendText(dst, key[0])
 	}
-	before := byte('[')
+	dst = append(dst, '[')
 	for i := range t.identity {
-		if dst, err = t.columns[i].typ.AppendJSON(append(dst, before), key[i]); err != nil {
+		start := len(dst)
+		if key[i] == nil {
+			dst = append(dst, "null,"...)
+			continue
+		}
+		if dst, err = t.columns[i].typ.AppendText(dst, key[i]); err != nil {
 			return nil, err
 		}
-		before = ','
+		end := len(dst)
+		dst = schema.AppendQuoted(dst, dst[start:])
+		dst = append(append(dst[:start], dst[end:]...), ',')
 	}
-	return append(dst, ']'), nil
+	return append(dst[:len(dst)-1], ']'), nil
 }
 
 // document completes what an assembler emitted.

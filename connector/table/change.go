@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/lucandra/lucandra/codec"
-	"github.com/lucandra/lucandra/connector/internal/cqltype"
+	"github.com/lucandra/lucandra/internal/cqltype"
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -106,7 +106,7 @@ func (t *Table) convert(source []byte) (*Change, error) {
 	key := first.cells[:t.identity:t.identity]
 	change := &Change{key: key}
 	staticOnly := len(names) == 0 && t.isStaticOnly(first)
-	if err := t.checkKey(first, staticOnly); err != nil {
+	if err := t.requireKey(first, staticOnly); err != nil {
 		return nil, err
 	}
 	if t.wide || staticOnly { // Static values are written without a clustering key.
@@ -150,7 +150,7 @@ func (t *Table) isStaticOnly(r row) bool {
 		!hasValue(r.cells[t.firstRegular:]) && !slices.Contains(r.set[t.firstClustering:t.identity], false)
 }
 
-func (t *Table) checkKey(r row, staticOnly bool) error {
+func (t *Table) requireKey(r row, staticOnly bool) error {
 	for i, c := range t.columns[:t.identity] {
 		switch {
 		case !r.set[i]:
@@ -242,7 +242,12 @@ func (t *Table) deletion(id []byte) (*Change, error) {
 			}
 		}
 	case len(list) == t.identity && json.Valid(id):
-		raws = list
+		for i, raw := range list {
+			if text, ok := schema.Unquote(raw); ok {
+				raw = t.columns[i].typ.FromText(text)
+			}
+			raws[i] = raw
+		}
 	default:
 		return nil, errors.New("a key must be a JSON list or object of " + columnList(t.columns[:t.identity]))
 	}
@@ -256,7 +261,7 @@ func (t *Table) deletion(id []byte) (*Change, error) {
 			return nil, err
 		}
 	}
-	if err := t.checkKey(r, false); err != nil {
+	if err := t.requireKey(r, false); err != nil {
 		return nil, err
 	}
 	key := r.cells[:t.identity]

@@ -31,16 +31,9 @@ const progressStep = 1024
 // Load scans the table into an index, in one commit that is published only after a complete scan.
 // It neither replaces nor removes a document that was written after it began.
 func (t *Table) Load(ctx context.Context, ix *lucandra.Index, options LoadOptions) (lucandra.Summary, error) {
-	before, err := ix.Snapshot(ctx)
-	if err != nil {
+	settings := lucandra.WriterOptions{Threads: options.Threads, Memory: options.Memory, OnBad: options.OnBad, Fields: options.Fields}
+	if err := t.Configure(ctx, ix, &settings, options.Sync); err != nil {
 		return lucandra.Summary{}, err
-	}
-	settings := lucandra.WriterOptions{
-		Threads: options.Threads, Memory: options.Memory, OnBad: options.OnBad,
-		Fields: t.Fields(before.Schema(), options.Fields), IfNotAfter: cmp.Or(before.Version(), -1),
-	}
-	if options.Sync {
-		settings.Sync = t.Name()
 	}
 	w, err := ix.Writer(ctx, settings)
 	if err != nil {
@@ -62,6 +55,23 @@ func (t *Table) Load(ctx context.Context, ix *lucandra.Index, options LoadOption
 		}
 	}
 	return w.Commit(ctx)
+}
+
+// Configure prepares the options of a writer that will be given a Scan, as Load does. Call it before the
+// scan begins.
+func (t *Table) Configure(ctx context.Context, ix *lucandra.Index, options *lucandra.WriterOptions, sync bool) error {
+	if sync && options.OnBad != nil {
+		return errors.New("a sync cannot skip bad rows, whose documents it would remove as if the rows were gone")
+	}
+	before, err := ix.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	options.Fields, options.IfNotAfter = t.Fields(before.Schema(), options.Fields), cmp.Or(before.Version(), -1)
+	if sync {
+		options.Sync = t.Name()
+	}
+	return nil
 }
 
 // Fields returns the field types to declare in an index that has a schema, which may be nil. They are

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/lucandra/lucandra"
-	"github.com/lucandra/lucandra/connector/internal/tabletest"
 	"github.com/lucandra/lucandra/connector/table"
+	"github.com/lucandra/lucandra/internal/tabletest"
 	"github.com/lucandra/lucandra/schema"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gocql/gocql"
 
-	"github.com/lucandra/lucandra/connector/internal/cqltype"
+	"github.com/lucandra/lucandra/internal/cqltype"
 )
 
 // Pages start small and grow towards pageBytes, because the server counts only rows.

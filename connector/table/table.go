@@ -14,8 +14,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lucandra/lucandra/connector/internal/cqltype"
 	"github.com/lucandra/lucandra/internal/cql"
+	"github.com/lucandra/lucandra/internal/cqltype"
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -105,13 +105,19 @@ func (t *Table) CheckWritable() error {
 	return nil
 }
 
-// CheckFields refuses names that are not columns, and a list of names that lacks a key column.
+// CheckFields refuses a name that is neither a column nor, as in address.city, inside one.
 func (t *Table) CheckFields(names ...string) error {
 	for _, name := range names {
-		if _, ok := t.position[name]; !ok && !t.wide {
+		holds := func(c column) bool { return c.name == name || strings.HasPrefix(name, c.name+".") }
+		if !t.wide && !slices.ContainsFunc(t.columns, holds) {
 			return fmt.Errorf("table %s has no column %s; its columns are %s", t.Name(), cql.Quote(name), columnList(t.columns))
 		}
 	}
+	return nil
+}
+
+// CheckKey refuses a list of fields that lacks a key column.
+func (t *Table) CheckKey(names ...string) error {
 	for _, c := range t.columns[:t.identity] {
 		if !slices.Contains(names, c.name) {
 			return fmt.Errorf("nothing would fill the key column %s of table %s", c.quoted, t.Name())

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/lucandra/lucandra/codec"
-	"github.com/lucandra/lucandra/connector/internal/tabletest"
 	"github.com/lucandra/lucandra/connector/table"
+	"github.com/lucandra/lucandra/internal/tabletest"
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -220,7 +220,7 @@ func testWide(t *testing.T, k *tabletest.Keyspace) {
 		`{"name": "n", "value": "6"}`, `{"name": "title", "value": "new"}`}
 	k.Want(t, rows, want...)
 
-	doc := scan(t, cells)[`["w",1]`]
+	doc := scan(t, cells)[`["w","1"]`]
 	wantFields(t, doc, `{"id":"w","part":1,`, `"~id":"mine","kept":"k","n":"6","title":"new"}`)
 	for _, id := range []string{doc.ID, `{"part":"1","id":"w"}`} {
 		change, err := cells.Deletion(id)
@@ -287,5 +287,5 @@ func testMissing(t *testing.T, k *tabletest.Keyspace) {
 	wantError(t, open(k.URL+"?password_file=secret", "people", false), "need a user")
 	people := k.Open(t, "people", false)
 	wantError(t, people.CheckFields("userId", "State"), `no column "State"`)
-	wantError(t, people.CheckFields("state"), `key column "userId"`)
+	wantError(t, people.CheckKey("state"), `key column "userId"`)
 }

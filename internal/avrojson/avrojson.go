@@ -11,6 +11,7 @@ import (
 
 	"github.com/hamba/avro/v2"
 
+	"github.com/lucandra/lucandra/internal/cqltype"
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -155,11 +156,11 @@ func (r *reader) primitive(s *avro.PrimitiveSchema) {
 		}
 	case avro.Float:
 		if b := r.take(4); r.err == nil {
-			r.json = appendFloat(r.json, float64(math.Float32frombits(binary.LittleEndian.Uint32(b))), 32)
+			r.json = cqltype.AppendFloat(r.json, float64(math.Float32frombits(binary.LittleEndian.Uint32(b))), 32)
 		}
 	case avro.Double:
 		if b := r.take(8); r.err == nil {
-			r.json = appendFloat(r.json, math.Float64frombits(binary.LittleEndian.Uint64(b)), 64)
+			r.json = cqltype.AppendFloat(r.json, math.Float64frombits(binary.LittleEndian.Uint64(b)), 64)
 		}
 	default:
 		r.json = append(r.json, "null"...)
