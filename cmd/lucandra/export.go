@@ -24,6 +24,7 @@ var exportFormats = map[string]func(io.Writer, documentStream) (count int, err e
 type exportFlags struct {
 	queryFlags
 	format string
+	table  tableFlags
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -35,6 +36,7 @@ func (a *app) exportCommand() *cobra.Command {
 _id is added where the id is not the document's id field. CSV is safe to open in a spreadsheet.`,
 		Example: `  lucandra export > backup.jsonl
   lucandra export 'tags:linux' --format csv > linux.csv
+  lucandra export --to-table shop.orders --cassandra cassandra://127.0.0.1
 
   # Copy an index with its declared field types
   lucandra stats --json > fields.json
@@ -45,14 +47,18 @@ _id is added where the id is not the document's id field. CSV is safe to open in
 			if exportFormats[f.format] == nil {
 				return usagef("--format %s: export writes jsonl or csv", f.format)
 			}
-			return nil
+			return f.table.check("--to-table")
 		},
 		RunE: a.withIndex(func(ctx context.Context, ix *lucandra.Index, args []string) error {
+			if f.table.name != "" {
+				return a.exportTable(ctx, ix, args, &f)
+			}
 			return a.export(ctx, ix, args, &f)
 		}),
 	}
 	cmd.Flags().StringVar(&f.format, "format", "jsonl", "the `FORMAT` to write: jsonl or csv")
 	f.register(a, cmd)
+	f.table.registerExport(cmd)
 	complete(cmd, "format", oneOf("jsonl", "csv"))
 	return cmd
 }

@@ -38,6 +38,7 @@ type indexFlags struct {
 	memory  int64
 	skipBad bool
 	indexBy string
+	table   tableFlags
 }
 
 func (a *app) indexCommand() *cobra.Command {
@@ -53,12 +54,16 @@ A run is one commit. If a record is bad, or the run is interrupted, nothing is p
 		Example: `  lucandra index bookmarks.html notes/ mail.mbox
   lucandra index products.csv.gz --id sku --field description=english --skip-bad
   lucandra index messages.jsonl --index inbox- --index-by user
+  lucandra index --from-table shop.orders --sync --store cassandra://127.0.0.1/lucandra
   lucandra export | lucandra index - --store cassandra://127.0.0.1/lucandra`,
-		Args:    needArguments("index needs a file or folder to read, or - for standard input"),
+		Args:    f.table.orFiles(needArguments("index needs a file or folder to read, or - for standard input")),
 		PreRunE: func(*cobra.Command, []string) error { return f.check() },
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			defer limitMemory(f.writer.Memory + loadOverhead)()
 			return a.withDB(func(ctx context.Context, db *lucandra.DB, _ []string) error {
+				if f.table.name != "" {
+					return a.indexTable(ctx, db, &f)
+				}
 				return a.indexFiles(ctx, db, paths, &f)
 			}, lucandra.WithCacheSize(loadCache))(cmd, paths)
 		},
@@ -70,6 +75,7 @@ A run is one commit. If a record is bad, or the run is interrupted, nothing is p
 	flags.StringVar(&f.indexBy, "index-by", "", "send each document to the index named by --index plus its `FIELD`")
 	flags.IntVar(&f.writer.Threads, "threads", 0, "index on `N` threads (default one for each core)")
 	flags.Int64Var(&f.memory, "memory", index.DefaultMemory>>20, "hold this many `MIB` before writing segments; the process needs up to 384 more")
+	f.table.registerSource(cmd)
 	return cmd
 }
 

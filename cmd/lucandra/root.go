@@ -39,8 +39,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.stderr)
 
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.storeURL, "store", "lucandra-data", "the `STORE`: a folder, or cassandra://[user@]host[:port]/keyspace (also LUCANDRA_STORE)")
-	flags.StringVar(&a.indexName, "index", "default", "the index's `NAME` (also LUCANDRA_INDEX)")
+	flags.StringVar(&a.storeURL, "store", "lucandra-data", "the `STORE`: a folder, or cassandra://[user@]host[:port]/keyspace;\nalso LUCANDRA_STORE")
+	flags.StringVar(&a.indexName, "index", "default", "the index's `NAME`; also LUCANDRA_INDEX")
 	complete(root, "index", a.completeIndexNames)
 
 	addGroup(root, groupDocuments, "Documents:",
@@ -48,7 +48,7 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(root, groupIndexes, "Indexes:",
 		a.listCommand(), a.statsCommand(), a.checkCommand(), a.mergeCommand(), a.gcCommand(), a.reindexCommand(), a.dropCommand())
 	addGroup(root, groupServers, "Servers:",
-		a.demoCommand(), a.serveCommand())
+		a.demoCommand(), a.serveCommand(), a.sinkCommand())
 	addHelpCommands(root)
 	return root
 }
