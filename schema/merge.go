@@ -25,7 +25,7 @@ func (s *Schema) Merge(other *Schema) (*Schema, error) {
 		ours, known := s.Field(theirs.Name)
 		merged, ok := mergeField(ours, theirs)
 		if !ok {
-			return nil, fmt.Errorf("%w: field %q is %s and cannot also be %s; reindex to change its type",
+			return nil, fmt.Errorf("%w: field %q is %s and cannot also be %s",
 				ErrConflict, ours.Name, ours.describe(), theirs.describe())
 		}
 		if !known || merged != ours {

@@ -208,7 +208,8 @@ func (m *Mapper) text(quote int) ([]byte, int) {
 	end, ascii := scanText(source, quote+1)
 	text := source[quote+1 : end]
 	if at(source, end) != '"' {
-		start, ok := len(m.scratch), false
+		start := len(m.scratch)
+		var ok bool
 		if m.scratch, end, ok = unescape(append(m.scratch, text...), source, end); !ok {
 			if at(source, end) == '\\' {
 				return nil, m.expected(`an escape such as \\, \n or \u00e9`, end)

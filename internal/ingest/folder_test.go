@@ -17,6 +17,7 @@ func TestFolder(t *testing.T) {
 		"f.txt":        "ok\ncaf\xe9",
 		"g.csv":        "a,b\n1,2\n",
 		"program":      "\x7fELF\x02\xff\x00\x00",
+		"lock":         "",
 		"id_key":       "-----BEGIN TEST PRIVATE KEY-----\n",
 		".hidden.txt":  "x",
 		".git/one.txt": "x",
@@ -35,7 +36,7 @@ func TestFolder(t *testing.T) {
 		dir+`/b/d.md.gz {"title":"Lights",…`,
 		dir+`/e.html {"title":"T & U","body":"Head\na\nb",…`,
 		"bad: f.txt:2: …--encoding…")
-	if got := r.Summary().PassedOver; got != 6 {
+	if got := r.Summary().PassedOver; got != 7 {
 		t.Errorf("passed over %d files", got)
 	}
 	expect(t, transcript(r.File(t.Context(), "a.TXT")), dir+"/a.TXT …")

@@ -84,19 +84,26 @@ func countTitleRows(rows []row) int {
 	used := inUse.filled()
 	for i, r := range rows[:min(len(rows)-1, maxTitleRows+1)] {
 		filled := r.filled()
-		unnamedIndex := filled == used-1 && len(r.cells) == cells && r.cells[0] == "" // as pandas and R write it
-		detail := filled < used && (filled <= 2 && isDetail(r) || 2*filled <= used && (filled == 1 || rows[i+1].filled() > filled) && hasHeaderBelow(rows[i+1:], filled))
-		if r.err != nil || unnamedIndex || !detail {
+		unnamedIndex := r.err == nil && filled == used-1 && len(r.cells) == cells && r.cells[0] == "" // as pandas and R write it
+		if r.err != nil || unnamedIndex || filled >= used {
+			return i
+		}
+		namesGroups := 2*filled <= used && rows[i+1].filled() > filled && hasHeaderBelow(rows[i+1:], filled)
+		if !isTitle(r) && !namesGroups {
 			return i
 		}
 	}
-	return max(min(len(rows)-1, maxTitleRows), 0)
+	return min(len(rows)-1, maxTitleRows)
 }
 
-// isDetail reports whether a row is a title, or a label and a value such as "Exported:,2024-03-01".
-func isDetail(r row) bool {
-	_, isData := dataIn(r.cells)
-	return r.filled() == 1 || strings.HasSuffix(r.cells[0], ":") || strings.HasPrefix(r.cells[0], "#") && len(r.cells[0]) > 1 || isData && r.cells[0] != "" && classify(r.cells[0]) == textCell
+// isTitle reports whether a row is a title, or a label and a value such as "Exported:,2024-03-01".
+func isTitle(r row) bool {
+	if r.filled() != 2 {
+		return r.filled() == 1
+	}
+	label := r.cells[0]
+	_, hasValue := dataIn(r.cells)
+	return strings.HasSuffix(label, ":") || strings.HasPrefix(label, "# ") || hasValue && classify(label) == textCell
 }
 
 // hasHeaderBelow reports whether the next row that is fuller than a title could be a header.

@@ -74,8 +74,10 @@ func TestLinesAreReadWithoutAllocating(t *testing.T) {
 	content, count := corpus("", corpusLine), 0
 	allocations := testing.AllocsPerRun(1, func() {
 		count = 0
-		for range NewReader(Options{}).Stream(t.Context(), "f", strings.NewReader(content)) {
-			count++
+		for _, err := range NewReader(Options{}).Stream(t.Context(), "f", strings.NewReader(content)) {
+			if err == nil {
+				count++
+			}
 		}
 	})
 	if count != 50_000 || allocations > 1000 {

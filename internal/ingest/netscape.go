@@ -119,9 +119,10 @@ const maxFolderDepth = 256
 var errDeepFolders = errors.New("bookmark folders are nested more than 256 deep")
 
 func (n *netscape) end(tag html.Token) error {
-	if tag.DataAtom == n.within {
+	switch tag.DataAtom {
+	case n.within:
 		n.collect(0)
-	} else if tag.DataAtom == atom.Dl {
+	case atom.Dl:
 		n.folders, n.heading = n.folders[:max(len(n.folders)-1, 0)], ""
 		return n.endEntry()
 	}

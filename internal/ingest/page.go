@@ -26,11 +26,11 @@ func (in *input) readPage(format string) error {
 	if err != nil {
 		return err
 	}
+	if in.inFolder && extension(in.name) == "" && (len(data) == 0 || privateKey.Match(data)) {
+		return errBinary // a lock file or a secret, not a page
+	}
 	if len(data) > schema.MaxDocumentSize {
 		return in.bad(0, schema.ErrTooLarge)
-	}
-	if in.inFolder && extension(in.name) == "" && privateKey.Match(data) {
-		return errBinary
 	}
 	if below, err := in.charset.check(data); err != nil {
 		return in.bad(1+below, err)

@@ -65,6 +65,7 @@ func TestHeaders(t *testing.T) {
 		{"unnamed and repeated", Options{}, ",a,A\n0,x,y", []string{`* {"column_1":0,"a":"x","a_2":"y"}`}},
 		{"mostly unnamed", Options{}, "id,,\n1,x,y\n2,x,y", []string{"fatal: f.csv:2: …--header-line…"}},
 		{"one column", Options{}, "name\nAda\nBen", []string{`* {"name":"Ada"}`, `* {"name":"Ben"}`}},
+		{"unreadable", Options{}, "\"a,b\n1,2\n3,4", []string{"fatal: f.csv:1: …quote…"}},
 		{"only a header", Options{}, "a,b\n", nil},
 		{"units", Options{}, "id,mass\n,kg\n1,2", []string{"bad: f.csv:2: …units…", "1 …"}},
 		{"spelled by options", Options{ID: "Order No", Fields: map[string]schema.Type{"ZIP": schema.Keyword}}, "order no,Zip\n1,123", []string{`1 {"Order No":1,"ZIP":"123"}`}},
