@@ -19,7 +19,7 @@ func (e *experiment) inboxSearch(ctx context.Context) ([]result, error) {
 	if _, err := rate(ctx, 1, e.inbox, putter(ix, e.inbox)); err != nil {
 		return nil, err
 	}
-	most := 0
+	most, worst := 0, ""
 	for _, text := range queries {
 		counter := &storetest.Faulty{Store: e.db.Store()}
 		cold, err := lucandra.New(counter) // It is not closed, as that would close the shared store.
@@ -29,10 +29,12 @@ func (e *experiment) inboxSearch(ctx context.Context) ([]result, error) {
 		if _, err := cold.Index(ix.Name()).Search(ctx, text); err != nil {
 			return nil, err
 		}
-		most = max(most, counter.RoundTrips())
+		if counter.RoundTrips() > most {
+			most, worst = counter.RoundTrips(), text
+		}
 	}
 	cold := result{
-		work: fmt.Sprintf("Search of a %d-message inbox with nothing cached, documents included, worst query", e.inbox),
+		work: fmt.Sprintf("Search of a %d-message inbox with nothing cached, documents included, worst query `%s`", e.inbox, worst),
 		ours: fmt.Sprint(most, " round trips"), target: "At most 4",
 	}
 	warm, err := e.compare(ctx, "Warm, up-to-date search of that inbox, against a bare read", "At most 1.5x", searcher(ix), e.bare.read)
@@ -60,6 +62,7 @@ type inboxCosts struct{ search, put, heap float64 }
 
 // measureInboxes has one database search every index, filling the empty ones, and then times random ones.
 func (e *experiment) measureInboxes(ctx context.Context, count int) (inboxCosts, error) {
+	heapBefore := heapMegabytes()
 	db, err := lucandra.Open(ctx, e.store, lucandra.WithCacheSize(inboxesCacheSize))
 	if err != nil {
 		return inboxCosts{}, err
@@ -85,9 +88,13 @@ func (e *experiment) measureInboxes(ctx context.Context, count int) (inboxCosts,
 	if err != nil {
 		return inboxCosts{}, err
 	}
+	return inboxCosts{times[0].Seconds() * 1000, times[1].Seconds() * 1000, heapMegabytes() - heapBefore}, nil
+}
+
+func heapMegabytes() float64 {
 	var memory runtime.MemStats
 	runtime.GC()
 	runtime.GC() // The second one empties the pools.
 	runtime.ReadMemStats(&memory)
-	return inboxCosts{times[0].Seconds() * 1000, times[1].Seconds() * 1000, float64(memory.HeapAlloc) / 1e6}, nil
+	return float64(memory.HeapAlloc) / 1e6
 }
