@@ -83,7 +83,9 @@ func (x *execution) compileBool(q query.Bool) *plan {
 	}
 	// A stop word cannot be demanded of the fields that happen to keep it.
 	isWeak := func(clause *plan) bool { return clause.weak }
-	if p.minShould == 0 && slices.ContainsFunc(p.must, func(clause *plan) bool { return !clause.weak }) {
+	isStrong := func(clause *plan) bool { return !clause.weak }
+	p.weak = len(p.filter)+len(p.mustNot) == 0 && !slices.ContainsFunc(p.must, isStrong) && !slices.ContainsFunc(p.should, isStrong)
+	if p.minShould == 0 && slices.ContainsFunc(p.must, isStrong) {
 		for _, clause := range p.must {
 			if clause.weak {
 				p.should = append(p.should, clause)
