@@ -2,6 +2,7 @@ package demo
 
 import (
 	"bytes"
+	"errors"
 	"html"
 	"io"
 	"mime/multipart"
@@ -172,6 +173,19 @@ func TestAnEditKeepsFieldsThatTheFormLacks(t *testing.T) {
 	v.get("/edit?id=own-id").submit("/save", "title", "New").want(200)
 	if doc, err := v.ix.Get(t.Context(), "own-id"); err != nil || string(doc.Source) != strings.Replace(before, "Old", "New", 1) {
 		t.Errorf("got %s, %v", doc.Source, err)
+	}
+}
+
+func TestAnIndexOfOtherDocumentsIsLeftAloneAndShown(t *testing.T) {
+	v := startDemo(t)
+	if err := errors.Join(v.ix.Drop(t.Context()), v.ix.Put(t.Context(), "n1", `{"title": 7, "text": "a note"}`)); err != nil {
+		t.Fatal(err)
+	}
+	if n, err := Seed(t.Context(), v.ix); n != 0 || err != nil {
+		t.Errorf("seeded %d bookmarks: %v", n, err)
+	}
+	for _, path := range []string{"/", "/?q=not", "/?sort=date", "/?sort=title"} {
+		v.get(path).want(200, "1 result")
 	}
 }
 

@@ -37,7 +37,7 @@ func usagef(format string, args ...any) error { return usageError(fmt.Errorf(for
 func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
 	var syntax *query.SyntaxError
 	switch {
-	case ctx.Err() != nil && errors.Is(err, context.Canceled) && !errors.Is(err, lucandra.ErrUnknownOutcome):
+	case isInterruption(ctx, err):
 		a.notef("lucandra: interrupted; the last commit is intact")
 		return exitInterrupted
 	case errors.As(err, &syntax):
@@ -50,6 +50,11 @@ func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
 	}
 	a.printError(err.Error() + advice(cmd, err))
 	return exitFailure
+}
+
+// isInterruption reports whether err is nothing but the effect of Ctrl-C.
+func isInterruption(ctx context.Context, err error) bool {
+	return ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) && !errors.Is(err, lucandra.ErrUnknownOutcome)
 }
 
 // printError keeps a message's own lines, such as CQL to run, and indents all but the first.

@@ -21,7 +21,7 @@ type fieldFlags struct {
 
 func (f *fieldFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.specs, "field", nil,
-		"declare a field as `NAME=TYPE`: text, keyword, number, date, bool, url, standard, stored, or a language such as english (repeatable)")
+		"declare a field as `NAME=TYPE` (repeatable); the types are text, keyword,\nnumber, date, bool, url, standard, stored, and languages such as english")
 	cmd.Flags().StringVar(&f.file, "fields-from", "", "declare the types in a `FILE` that \"lucandra stats --json\" wrote")
 	complete(cmd, "field", completeFieldTypes)
 }

@@ -19,7 +19,7 @@ const standardInput = "-"
 func registerInputFlags(cmd *cobra.Command, o *ingest.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.ID, "id", "", "take each id from this `FIELD`, or from several separated by commas")
-	flags.StringVar(&o.Format, "format", "", "read the files as `FORMAT`: "+strings.Join(ingest.Formats(), ", "))
+	flags.StringVar(&o.Format, "format", "", "read the files as `FORMAT`, one of\n"+strings.Join(ingest.Formats(), ", "))
 	flags.StringVar(&o.Encoding, "encoding", "", "read the files in this `CHARSET`, such as windows-1252")
 	flags.StringSliceVar(&o.Columns, "columns", nil, "the `NAMES` of the columns of a table that has no header, as in a,b,c")
 	flags.IntVar(&o.HeaderLine, "header-line", 0, "the `LINE` of a table's header")
@@ -68,7 +68,7 @@ func (a *app) readPath(ctx context.Context, reader *ingest.Reader, path string) 
 	if isTerminal(a.stdin) {
 		a.notef("Reading documents from the keyboard; Ctrl-D ends them.")
 	}
-	return reader.Stream(ctx, "standard input", a.input(ctx))
+	return reader.Stream(ctx, "standard input", a.stdin)
 }
 
 // inputSize finds a mistyped path before a long load does. It returns the bytes that will be read, or

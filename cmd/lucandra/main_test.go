@@ -44,7 +44,8 @@ func TestTranscripts(t *testing.T) {
 	}
 	keyspace := sync.OnceValue(func() string { return testenv.Cassandra(t) })
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata", ContinueOnError: true,
+		Dir:             "testdata",
+		ContinueOnError: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("BOOKMARKS", bookmarks)
 			env.Setenv("GORACE", quickExit)

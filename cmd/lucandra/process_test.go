@@ -174,6 +174,24 @@ func TestInterruptLeavesTheLastCommit(t *testing.T) {
 	s.run("", "check")
 }
 
+func TestIndexByStreamsLargeIndexesBetweenSmallOnes(t *testing.T) {
+	s := newSession(t)
+	const large = 2 * smallIndex / recordOverhead
+	var input strings.Builder
+	for i := range large {
+		for _, user := range []string{"b", "d", "ace"[i%3:][:1]} {
+			if i < 30 || strings.Contains("bd", user) {
+				fmt.Fprintf(&input, "{\"id\": %d, \"user\": %q}\n", i, user)
+			}
+		}
+	}
+	s.run(input.String(), "index", "-", "--index=", "--index-by", "user")
+	for user, want := range map[string]int{"a": 10, "b": large, "c": 10, "d": large, "e": 10} {
+		s.wantCount(want, "*", "--index", user)
+		s.wantCount(want, "user:"+user, "--index", user)
+	}
+}
+
 func TestFullDiskLeavesTheLastCommit(t *testing.T) {
 	s := newSession(t)
 	s.run(`{"id": "kept"}`, "index", "-")

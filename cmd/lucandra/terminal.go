@@ -117,17 +117,6 @@ func quantity(n int, singular, plural string) string {
 
 func documents(n int) string { return quantity(n, "document", "documents") }
 
-// input is standard input, with reads that end when ctx does.
-func (a *app) input(ctx context.Context) io.Reader {
-	reader, writer := io.Pipe()
-	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(writer, a.stdin)
-		writer.CloseWithError(err)
-	}()
-	return reader
-}
-
 // confirm asks before an action such as "delete 3 documents", and returns an error unless the user
 // agrees.
 func (a *app) confirm(ctx context.Context, action string) error {
@@ -135,15 +124,19 @@ func (a *app) confirm(ctx context.Context, action string) error {
 		return usagef("this would %s, and there is no terminal to ask on; add --yes to go ahead", action)
 	}
 	fmt.Fprintf(a.stderr, "Really %s? [y/N] ", harmless(action))
-	answer, err := bufio.NewReader(a.input(ctx)).ReadString('\n')
-	if err != nil {
+	answers := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // the end of input is a no
+		answers <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case <-ctx.Done():
 		fmt.Fprintln(a.stderr)
-	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
-		return nil
-	}
-	if ctx.Err() != nil {
 		return ctx.Err()
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
 	}
 	return fmt.Errorf("did not %s", action)
 }

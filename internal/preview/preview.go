@@ -70,6 +70,9 @@ func Of(hit *search.Stored) Preview {
 	return p
 }
 
+// IsTitle reports whether a field's name is one that titles are looked for under.
+func IsTitle(field string) bool { return slices.Contains(titleFields, strings.ToLower(field)) }
+
 // Marked returns a field's best snippet, or the start of its text if nothing matched in it.
 func Marked(hit *search.Stored, field, text string) search.Snippet {
 	if snippets := hit.Highlights[field]; len(snippets) > 0 {

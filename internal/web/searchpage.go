@@ -60,7 +60,7 @@ func (p *anyIndex) load(ctx context.Context, db *lucandra.DB, parameters url.Val
 		p.Results.Status = http.StatusNotFound
 		return nil
 	}
-	finder, err := finderFor(ctx, snapshot)
+	finder, err := finderFor(ctx, snapshot, parameters)
 	if err != nil {
 		return err
 	}
@@ -90,23 +90,24 @@ func (p *anyIndex) chooseIndex(ctx context.Context, db *lucandra.DB, asked strin
 }
 
 // finderFor offers sorts on an index's numbers and dates, and facets on the fields that look like
-// categories in its first documents.
-func finderFor(ctx context.Context, snapshot *lucandra.Snapshot) (*Finder, error) {
+// categories in its first documents. A filter that the URL already has is obeyed on any field.
+func finderFor(ctx context.Context, snapshot *lucandra.Snapshot, parameters url.Values) (*Finder, error) {
 	sample, err := snapshot.Run(ctx, &search.Request{Limit: sampledDocs, SkipTotal: true})
 	if err != nil {
 		return nil, err
 	}
 	finder := newFinder()
 	for _, field := range snapshot.Schema().Fields() {
-		switch {
-		case field.Kinds.Has(schema.KindNumber) || field.Kinds.Has(schema.KindDate):
-			if len(finder.Sorts) < 2*maxSortFields {
-				finder.Sorts = append(finder.Sorts,
-					Sort{field.Name + ":desc", field.Name + " ↓", []search.SortField{{Field: field.Name, Descending: true}}},
-					Sort{field.Name + ":asc", field.Name + " ↑", []search.SortField{{Field: field.Name}}})
-			}
-		case field.Type != schema.Stored && len(finder.Facets) < maxFacets && isCategory(sample.Hits, field.Name):
-			finder.Facets = append(finder.Facets, Facet{Field: field.Name, Parameter: "f." + field.Name, Label: field.Name})
+		ordered := field.Kinds.Has(schema.KindNumber) || field.Kinds.Has(schema.KindDate)
+		if ordered && len(finder.Sorts) < 2*maxSortFields {
+			finder.Sorts = append(finder.Sorts,
+				Sort{field.Name + ":desc", field.Name + " ↓", []search.SortField{{Field: field.Name, Descending: true}}},
+				Sort{field.Name + ":asc", field.Name + " ↑", []search.SortField{{Field: field.Name}}})
+		}
+		facet := Facet{Field: field.Name, Parameter: "f." + field.Name, Label: field.Name}
+		offered := len(finder.Facets) < maxFacets && !ordered && field.Type != schema.Stored && !preview.IsTitle(field.Name)
+		if parameters.Has(facet.Parameter) || offered && isCategory(sample.Hits, field.Name) {
+			finder.Facets = append(finder.Facets, facet)
 		}
 	}
 	return finder, nil

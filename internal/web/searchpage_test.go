@@ -47,6 +47,7 @@ func TestSearchPage(t *testing.T) {
 	check("/?index=shop&q=ket", 200, "12 results", "<mark>Kettle</mark>", "Page 1 of 2", `<option value="price:desc"`,
 		`href="\?f.kind=kind&#43;1&amp;index=shop&amp;q=ket"`, "!f.name")
 	check("/?index=shop&f.kind=kind+1&f.sold=false&sort=price:desc", 200, "5 results", "Kettle 11.*Kettle 9")
+	check("/?index=shop&f.name=Kettle+3", 200, "1 result<")
 	check("/?index=shop&q=price:1", 200, "1 result<")
 	check("/?index=shop&q=price:%5B2+TO+4%5D", 200, "3 results")
 	check("/?index=shop&q=ketle", 200, `Did you mean.*\?index=shop&amp;q=kettle`)
