@@ -195,7 +195,7 @@ func TestSinkSurvivesKills(t *testing.T) {
 	}
 	sink := start()
 	history := orderHistory{rows: map[int]*orderRow{}}
-	for phase, victim := range []string{"the sink", "the broker", "Cassandra", ""} {
+	for phase, victim := range []string{"the sink", "the broker", "Cassandra", "none"} {
 		await("an empty backlog", func() bool { return broker.backlog() == 0 })
 		var messages []*pulsar.ProducerMessage
 		for i := total * phase / 4; i < total*(phase+1)/4; i++ {
@@ -204,7 +204,7 @@ func TestSinkSurvivesKills(t *testing.T) {
 		written := broker.sinkMetric("written")
 		producer.Send(pulsar.ProducerOptions{Topic: "orders", BatchingMaxMessages: 50}, messages...)
 		await("a write", func() bool { return broker.sinkMetric("written") > written })
-		t.Logf("killing %q with %d entries unacknowledged", victim, broker.backlog())
+		t.Logf("%d entries are unacknowledged; next to be killed: %s", broker.backlog(), victim)
 		switch victim {
 		case "the sink":
 			tabletest.Must(t, sink.Process.Kill())

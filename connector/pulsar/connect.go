@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -96,10 +97,10 @@ func (s *Sink) explainStart(topic string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause := s.clientLog.cause.Load(); cause != nil && !strings.Contains(err.Error(), *cause) {
-		err = fmt.Errorf("%w (%s)", err, *cause)
+	if cause := s.clientLog.cause.Load(); cause != nil && errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New(strings.Join(strings.Fields(*cause), " "))
 	}
-	return fmt.Errorf("cannot subscribe to %s at %s: %w; check the URL, the topic, the login and any certificates", topic, s.options.URL, err)
+	return fmt.Errorf("cannot use Pulsar at %s: %w; check the URL, the login, any certificates, and the right to read %s", s.options.URL, err, topic)
 }
 
 func pauses() *backoff.ExponentialBackOff {

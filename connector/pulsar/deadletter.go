@@ -77,7 +77,8 @@ func (d *deadLetters) remember(o origin) {
 }
 
 func (d *deadLetters) catchUp(ctx context.Context) (err error) {
-	if d.producer == nil {
+	fresh := d.producer == nil
+	if fresh {
 		// After reconnecting, the client would send again what the broker may already have.
 		options := client.ProducerOptions{Topic: d.topic, DisableBatching: true, SendTimeout: sendTimeout, MaxReconnectToBroker: new(uint(0))}
 		producer, err := d.client.CreateProducer(options)
@@ -95,7 +96,9 @@ func (d *deadLetters) catchUp(ctx context.Context) (err error) {
 		timed, cancel := context.WithTimeout(ctx, operationTimeout)
 		letter, err := d.reader.Next(timed)
 		cancel()
-		if err != nil {
+		if fresh && errors.Is(err, context.DeadlineExceeded) {
+			return nil // The broker answers, so the letters that it announced have been deleted.
+		} else if err != nil {
 			return err
 		}
 		d.remember(originOf(letter.Properties()))

@@ -2,6 +2,10 @@ package pulsar_test
 
 import (
 	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -48,4 +52,32 @@ func TestAnOutageIsWaitedOutEvenWhileDraining(t *testing.T) {
 		t.Errorf("after the outage: %+v", stats)
 	}
 	s.wantDocuments(`a={"key":"a","value":"1"}`)
+}
+
+func TestTheAdminAPIIsCheckedAtTheStart(t *testing.T) {
+	s := newStream(t, pulsar.Avro)
+	other := httptest.NewServer(http.NotFoundHandler())
+	defer other.Close()
+	s.options.AdminURL = other.URL
+	if _, err := pulsar.Open(t.Context(), s.options); err == nil || !strings.Contains(err.Error(), "admin API at "+other.URL) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASchemaThatCannotBeReadMakesADeadLetter(t *testing.T) {
+	s := newStream(t, pulsar.Avro)
+	var requests atomic.Int64
+	admin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/schema/0") && requests.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		fmt.Fprint(w, `{"partitions":0,"type":"AVRO","data":"{\"type\":\"unheard of\"}"}`)
+	}))
+	defer admin.Close()
+	s.options.AdminURL = admin.URL
+	s.send(client.ProducerOptions{Schema: client.NewAvroSchema(`{"type":"record","name":"r","fields":[{"name":"n","type":"int"}]}`, nil)}, "k=\x02")
+	if stats := s.run(1); stats.Retries != 1 {
+		t.Errorf("got %+v", stats)
+	}
+	s.wantDeadLetters(map[string]string{"k": "version 0 of the topic's schema cannot be read"})
 }

@@ -62,10 +62,13 @@ func Open(ctx context.Context, options Options) (*Sink, error) {
 	s.clientLog = clientLog{logger: s.logger, clientLogState: new(clientLogState)}
 	s.schemas = newSchemas(&s.options, tlsConfig)
 
-	connected := make(chan error, 1)
-	go func() { connected <- s.connect() }()
+	connected := make(chan struct{})
+	go func() {
+		defer close(connected)
+		err = s.connect()
+	}()
 	select {
-	case err = <-connected:
+	case <-connected:
 	case <-ctx.Done():
 		go func() { <-connected; s.Close() }()
 		return nil, ctx.Err()

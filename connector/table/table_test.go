@@ -256,7 +256,8 @@ func testManyRows(t *testing.T, k *tabletest.Keyspace) {
 		}
 	}
 	tabletest.Same(t, got, sources)
-	for range cells.Scan(t.Context()) {
+	for _, err := range cells.Scan(t.Context()) {
+		must(t, err)
 		break // The readers must stop.
 	}
 }
