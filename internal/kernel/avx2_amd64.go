@@ -38,6 +38,9 @@ func probePlaces(dst []uint32, values []uint32, bitmap []uint64, delta uint32, s
 func belowLanes(dst []uint32, values []uint32, limit uint32) (done int, n int)
 
 //go:noescape
+func prefetchLanes(first *byte, size int, indexes []uint32) (done int)
+
+//go:noescape
 func nearLanes(dst []uint32, signatures []uint32, needed uint32, allowed uint32, first uint32, second uint32) (done int, n int)
 
 //go:noescape

@@ -705,6 +705,35 @@ out:
 	MOVQ CX, n+64(FP)
 	RET
 
+// func prefetchLanes(first *byte, size int, indexes []uint32) (done int)
+// Requires: AVX, MMX+
+TEXT ·prefetchLanes(SB), NOSPLIT, $0-48
+	XORQ AX, AX
+	XORQ CX, CX
+	CMPB ·useVectors+0(SB), $0x00
+	JEQ  out
+	MOVQ first+0(FP), CX
+	MOVQ size+8(FP), DX
+	MOVQ indexes_base+16(FP), BX
+	MOVQ indexes_len+24(FP), SI
+
+loop:
+	LEAQ       1(AX), DI
+	CMPQ       DI, SI
+	JGT        done
+	MOVL       (BX)(AX*4), DI
+	IMULQ      DX, DI
+	PREFETCHT0 (CX)(DI*1)
+	ADDQ       $0x00000001, AX
+	JMP        loop
+
+done:
+	VZEROUPPER
+
+out:
+	MOVQ AX, done+40(FP)
+	RET
+
 // func nearLanes(dst []uint32, signatures []uint32, needed uint32, allowed uint32, first uint32, second uint32) (done int, n int)
 // Requires: AVX, AVX2, POPCNT
 TEXT ·nearLanes(SB), NOSPLIT, $0-80

@@ -23,3 +23,25 @@ func Retype[T ~uint32](s []uint32) []T {
 func Floats(s []uint32) []float32 {
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
 }
+
+// Prefetch asks the processor to start loading some elements. Indexes out of range do no harm.
+func Prefetch[T any](s []T, indexes []uint32) {
+	var element T
+	prefetchLanes((*byte)(unsafe.Pointer(unsafe.SliceData(s))), int(unsafe.Sizeof(element)), indexes)
+}
+
+// hugePage is the size of a huge page on common processors.
+const hugePage = 2 << 20
+
+// MakeLarge is make for a slice that may take megabytes and be used at random. It asks for huge
+// pages, which spare most page faults and address translations.
+func MakeLarge[T any](n int) []T {
+	s := make([]T, n)
+	var element T
+	if size := n * int(unsafe.Sizeof(element)); size >= 2*hugePage {
+		all := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), size)
+		skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(s))) % hugePage)
+		adviseHuge(all[skip : skip+(size-skip)/hugePage*hugePage])
+	}
+	return s
+}

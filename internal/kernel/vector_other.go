@@ -27,3 +27,4 @@ func reachingLanes([]uint32, []BlockSums, []uint32, []uint16, []uint64, uint16) 
 
 func nonZeroLanes([]uint32, []uint64, uint32) (done, n int)   { return 0, 0 }
 func extractLanes([]uint32, []uint64, []uint32) (done, n int) { return 0, 0 }
+func prefetchLanes(*byte, int, []uint32) int                  { return 0 }

@@ -172,7 +172,7 @@ func (w *columnWriter) appendTo(dst []byte) []byte {
 // resize returns a slice of n elements with any contents, in s's memory if that is enough.
 func resize[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return make([]T, n, n+n/16)
+		return kernel.MakeLarge[T](n + n/16)[:n]
 	}
 	return s[:n]
 }

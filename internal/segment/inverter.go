@@ -1,6 +1,8 @@
 package segment
 
 import (
+	"bytes"
+
 	"github.com/lucandra/lucandra/analysis"
 	"github.com/lucandra/lucandra/schema"
 )
@@ -17,17 +19,22 @@ type inverter struct {
 	// nextPosition is where the current document's next value starts.
 	nextPosition uint32
 	used         bool
+	// repeats is set once nearly all values prove distinct, as ids do. Looking them up is then wasted,
+	// so each takes a number of its own, and equal ones meet when they are sorted.
+	repeats bool
 	// derived is set once the field's whole values turn out not to be worth keeping.
 	derived    bool
 	valueBytes int
 }
+
+const distinctSample = 1024
 
 type run struct{ doc, position, tokens uint32 }
 
 func (v *inverter) reset() {
 	v.terms.reset()
 	v.shape.reset()
-	v.log, v.runs, v.used, v.derived, v.valueBytes = v.log[:0], v.runs[:0], false, false, 0
+	*v = inverter{slot: v.slot, terms: v.terms, shape: v.shape, log: v.log[:0], runs: v.runs[:0]}
 }
 
 // memory counts what is gathered, and what inverting it will take.
@@ -37,7 +44,16 @@ func (v *inverter) memory() int {
 
 // addValue adds a term that is a whole value.
 func (v *inverter) addValue(doc uint32, term []byte) {
-	v.log = append(grown(v.log, 1), v.terms.number(term))
+	if len(v.log)%distinctSample == distinctSample-1 && 4*len(v.terms.ends) > 3*len(v.log) {
+		v.repeats = true
+	}
+	var number uint32
+	if v.repeats {
+		number = v.terms.add(term)
+	} else {
+		number = v.terms.number(term)
+	}
+	v.log = append(grown(v.log, 1), number)
 	v.runs = append(grown(v.runs, 1), run{doc, 0, 1})
 }
 
@@ -50,12 +66,10 @@ func (v *inverter) addWords(doc uint32, tokens *analysis.Tokens) {
 	}
 	list, from := tokens.List, len(v.log)
 	v.log = grown(v.log, len(list))[:from+len(list)]
-	log := v.log[from:]
+	v.terms.numbers(v.log[from:], list, tokens.Bytes)
 	start := 0
 	for i := range list {
-		token := &list[i]
-		log[i] = v.terms.number(tokens.Bytes[token.From:token.To])
-		if i+1 == len(list) || list[i+1].Position != token.Position+1 {
+		if i+1 == len(list) || list[i+1].Position != list[i].Position+1 {
 			v.runs = append(grown(v.runs, 1), run{doc, v.nextPosition + list[start].Position, uint32(i + 1 - start)})
 			start = i + 1
 		}
@@ -83,7 +97,10 @@ func (n *inversion) write(w *writer, v *inverter) {
 	if !v.derived {
 		n.invert(v)
 		from := uint32(0)
-		for _, key := range n.keys {
+		for i, key := range n.keys {
+			if v.repeats && i+1 < len(n.keys) && bytes.Equal(v.terms.term(key.number), v.terms.term(n.keys[i+1].number)) {
+				continue
+			}
 			to := n.next[key.number]
 			n.gather(n.occurrences[from:to], w.field.words)
 			w.addTerm(v.terms.term(key.number), &n.postings)

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/maphash"
+	"math"
 	"math/bits"
-	"slices"
+
+	"github.com/lucandra/lucandra/analysis"
+	"github.com/lucandra/lucandra/internal/kernel"
 )
 
 // termTable numbers distinct terms in the order they are met.
@@ -16,13 +19,27 @@ type termTable struct {
 	salt  uint64
 }
 
-// termSlot settles a lookup of up to eight bytes with no second memory access.
+// termSlot settles a lookup of a short term with no second memory access.
 type termSlot struct {
-	// key is a short term itself, and a longer one's hash.
-	key uint64
-	// size is the term's length plus one, or 0 in an empty slot.
-	size, number uint32
+	// head is a short term's first eight bytes, and a long one's hash.
+	head uint64
+	// tail is a short term's other bytes under its length plus one. It is 0 in an empty slot.
+	tail   uint32
+	number uint32
 }
+
+const (
+	shortTerm = 11
+	longTail  = math.MaxUint32
+)
+
+// shortMasks keeps the bytes of a term of each length, in a head and in a tail.
+var shortMasks = func() (masks [shortTerm + 1]struct{ head, tail uint64 }) {
+	for size := range masks {
+		masks[size].head, masks[size].tail = 1<<(8*min(size, 8))-1, 1<<(8*max(size-8, 0))-1
+	}
+	return masks
+}()
 
 var termSeed = maphash.MakeSeed()
 
@@ -38,57 +55,102 @@ func (t *termTable) term(number uint32) []byte {
 	return t.bytes[t.ends[number-1]:t.ends[number]]
 }
 
-// firstWord returns a term's first eight bytes, padded with zeros, the first one lowest.
-func firstWord(term []byte) uint64 {
-	if cap(term) >= 8 {
-		return binary.LittleEndian.Uint64(term[:8]) &^ (^uint64(0) << (8 * uint(len(term))))
+func slotOf(term []byte) termSlot {
+	if len(term) > shortTerm {
+		return termSlot{head: maphash.Bytes(termSeed, term[:min(len(term), maxTermSize)]), tail: longTail}
 	}
-	var word uint64
-	for i, b := range term {
-		word |= uint64(b) << (8 * i)
-	}
-	return word
+	var padded [shortTerm + 1]byte
+	copy(padded[:], term)
+	return shortSlot(&padded, len(term))
 }
 
-func (t *termTable) home(key uint64) int {
-	high, low := bits.Mul64(key^t.salt, 0x9e3779b97f4a7c15)
-	return int(high^low>>32) & (len(t.slots) - 1)
+// shortSlot takes a term with whatever follows it.
+func shortSlot(term *[shortTerm + 1]byte, size int) termSlot {
+	mask := &shortMasks[size]
+	return termSlot{
+		head: binary.LittleEndian.Uint64(term[:]) & mask.head,
+		tail: binary.LittleEndian.Uint32(term[8:])&uint32(mask.tail) | uint32(size+1)<<24,
+	}
+}
+
+func (t *termTable) home(key termSlot) uint32 {
+	high, low := bits.Mul64(key.head^t.salt, 0x9e3779b97f4a7c15^uint64(key.tail)<<1)
+	return uint32(high^low>>32) & uint32(len(t.slots)-1)
 }
 
 // number returns a term's number, adding it if it is new.
 func (t *termTable) number(term []byte) uint32 {
-	if 2*len(t.ends) >= len(t.slots) {
-		t.grow()
+	t.reserve(1)
+	key := slotOf(term)
+	key.number = t.home(key)
+	return t.find(key, term)
+}
+
+// numbers is number for each token. It first asks for all their slots, so that the cache misses
+// overlap; with one lookup after another they are a third of indexing.
+func (t *termTable) numbers(dst []uint32, list []analysis.Token, text []byte) {
+	var keys [64]termSlot
+	for len(list) > 0 {
+		part := list[:min(len(list), len(keys))]
+		t.reserve(len(part))
+		for i := range part {
+			from, size := int(part[i].From), int(part[i].To-part[i].From)
+			var key termSlot
+			if size <= shortTerm && from+shortTerm < cap(text) {
+				key = shortSlot((*[shortTerm + 1]byte)(text[from:from+shortTerm+1]), size)
+			} else {
+				key = slotOf(text[from : from+size])
+			}
+			key.number = t.home(key)
+			keys[i], dst[i] = key, key.number
+		}
+		kernel.Prefetch(t.slots, dst[:len(part)])
+		for i, key := range keys[:len(part)] {
+			if slot := &t.slots[key.number]; slot.head == key.head && slot.tail == key.tail && key.tail != longTail {
+				dst[i] = slot.number
+			} else {
+				dst[i] = t.find(key, text[part[i].From:part[i].To])
+			}
+		}
+		dst, list = dst[len(part):], list[len(part):]
 	}
-	var key uint64
-	if len(term) <= 8 {
-		key = firstWord(term)
-	} else {
-		term = term[:min(len(term), maxTermSize)]
-		key = maphash.Bytes(termSeed, term)
-	}
-	size := uint32(len(term) + 1)
-	for i := t.home(key); ; i = (i + 1) & (len(t.slots) - 1) {
+}
+
+// find takes a key whose number is its home.
+func (t *termTable) find(key termSlot, term []byte) uint32 {
+	term = term[:min(len(term), maxTermSize)]
+	for i := int(key.number); ; i = (i + 1) & (len(t.slots) - 1) {
 		slot := &t.slots[i]
-		if slot.key == key && slot.size == size && (len(term) <= 8 || bytes.Equal(t.term(slot.number), term)) {
+		if slot.head == key.head && slot.tail == key.tail && (key.tail != longTail || bytes.Equal(t.term(slot.number), term)) {
 			return slot.number
 		}
-		if slot.size == 0 {
-			*slot = termSlot{key, size, uint32(len(t.ends))}
-			t.bytes = append(grown(t.bytes, len(term)), term...)
-			t.ends = append(grown(t.ends, 1), uint32(len(t.bytes)))
+		if slot.tail == 0 {
+			*slot = termSlot{key.head, key.tail, t.add(term)}
 			return slot.number
 		}
+	}
+}
+
+// add gives a term a new number, whether or not it has one.
+func (t *termTable) add(term []byte) uint32 {
+	t.bytes = append(grown(t.bytes, len(term)), term...)
+	t.ends = append(grown(t.ends, 1), uint32(len(t.bytes)))
+	return uint32(len(t.ends) - 1)
+}
+
+func (t *termTable) reserve(terms int) {
+	for 2*(len(t.ends)+terms) > len(t.slots) {
+		t.grow()
 	}
 }
 
 func (t *termTable) grow() {
 	old := t.slots
-	t.slots, t.salt = make([]termSlot, max(2*len(old), 16)), maphash.String(termSeed, "")
+	t.slots, t.salt = kernel.MakeLarge[termSlot](max(2*len(old), 16)), maphash.String(termSeed, "")
 	for _, slot := range old {
-		if slot.size != 0 {
-			i := t.home(slot.key)
-			for t.slots[i].size != 0 {
+		if slot.tail != 0 {
+			i := int(t.home(slot))
+			for t.slots[i].tail != 0 {
 				i = (i + 1) & (len(t.slots) - 1)
 			}
 			t.slots[i] = slot
@@ -101,70 +163,5 @@ func grown[T any](s []T, n int) []T {
 	if len(s)+n <= cap(s) {
 		return s
 	}
-	return append(make([]T, 0, max(2*cap(s), len(s)+n, 16)), s...)
-}
-
-// sortKey is eight bytes of a term, the first one highest.
-type sortKey struct {
-	word   uint64
-	number uint32
-}
-
-// sort puts keys in the order of their terms, all of which agree on their first depth bytes.
-func (t *termTable) sort(keys, spare []sortKey, depth int) {
-	longest := 0
-	for i := range keys {
-		term := t.term(keys[i].number)
-		keys[i].word = bits.ReverseBytes64(firstWord(term[min(depth, len(term)):]))
-		longest = max(longest, len(term))
-	}
-	if len(keys) < 128 || longest <= depth {
-		slices.SortFunc(keys, func(a, b sortKey) int {
-			if a.word < b.word {
-				return -1
-			} else if a.word > b.word {
-				return 1
-			}
-			return bytes.Compare(t.term(a.number), t.term(b.number))
-		})
-		return
-	}
-	radixSort(keys, spare[:len(keys)])
-	for from, to := 0, 1; from < len(keys); from, to = to, to+1 {
-		for to < len(keys) && keys[to].word == keys[from].word {
-			to++
-		}
-		if to-from > 1 {
-			t.sort(keys[from:to], spare, depth+8)
-		}
-	}
-}
-
-func radixSort(keys, spare []sortKey) {
-	var counts [8][256]uint32
-	for _, key := range keys {
-		for i := range counts {
-			counts[i][byte(key.word>>(8*i))]++
-		}
-	}
-	from, to := keys, spare
-	for i := range counts {
-		next, shift := &counts[i], 8*uint(i)&63
-		if int(next[byte(keys[0].word>>shift)]) == len(keys) {
-			continue
-		}
-		var sum uint32
-		for b, count := range next {
-			next[b], sum = sum, sum+count
-		}
-		for _, key := range from {
-			b := byte(key.word >> shift)
-			to[next[b]] = key
-			next[b]++
-		}
-		from, to = to, from
-	}
-	if &from[0] != &keys[0] {
-		copy(keys, from)
-	}
+	return append(kernel.MakeLarge[T](max(2*cap(s), len(s)+n, 16))[:0], s...)
 }

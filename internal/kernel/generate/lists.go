@@ -102,3 +102,14 @@ func nearLanes() {
 		emit(signs(v))
 	})
 }
+
+func prefetchLanes() {
+	k := begin("prefetchLanes", "first *byte, size int, indexes []uint32", 1)
+	first, size, indexes := Load(Param("first"), GP64()), Load(Param("size"), GP64()), base("indexes")
+	k.loop(length("indexes"), 1, func() {
+		offset := GP64()
+		MOVL(k.at(indexes, 4), offset.As32())
+		IMULQ(size, offset)
+		PREFETCHT0(Mem{Base: first, Index: offset, Scale: 1})
+	})
+}

@@ -21,6 +21,7 @@ func main() {
 	probe("probeValues", false)
 	probe("probePlaces", true)
 	belowLanes()
+	prefetchLanes()
 	nearLanes()
 	addScaledLanes()
 	maskLanes()
