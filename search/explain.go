@@ -77,7 +77,7 @@ func (x *execution) describePlan(p *plan, m scorer, doc uint32) string {
 		impact := m.impacts.All[m.docs.Rank(doc)]
 		freq, norm = float32(impact>>8), uint8(impact)
 	case *phraseScorer:
-		var found phraseMatches
+		found := phraseMatches{make([]uint32, 0, 1), make([]float32, 0, 1)}
 		if m.within(&found, []uint32{doc}); len(found.freqs) == 1 {
 			freq, norm = found.freqs[0], m.norms[doc]
 		}

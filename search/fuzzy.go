@@ -20,12 +20,8 @@ type neighbour struct {
 	text       string
 	similarity float32
 	segment    int32
-	page       *segment.Page
-	index      int32
-	edits      int32
+	ord        *uint32 // not read unless the term wins
 }
-
-func (n *neighbour) docFreq() int { return int(n.page.DocFreqs[n.index]) }
 
 // neighbours returns the terms within some edits of a word, by falling similarity and then in order.
 // It may leave out those beyond the first limit distinct ones.
@@ -33,35 +29,53 @@ func (x *execution) neighbours(v *values, text string, edits, prefixLength, limi
 	length, signature, distance := utf8.RuneCountInString(text), kernel.Signature(text), pattern.NewDistance(text)
 	prefix := string([]rune(text)[:min(prefixLength, length)])
 	within := &selection{low: prefix, high: afterPrefix(prefix)}
-	if len(v.in) > 1 {
-		x.wantSelection(v, within)
-	}
+	x.wantLexicons(v, within)
+	similarity := func(apart, other int) float32 { return 1 - float32(apart)/float32(max(min(length, other), 1)) }
 	found := make([]neighbour, 0, 32)
+	// Once limit terms are at least this similar, less similar ones cannot matter.
+	floor := float32(-edits - 1)
+	test := func(other int) kernel.Likeness {
+		if other == segment.LongTerm {
+			other = length
+		}
+		most := edits
+		for most > 0 && similarity(most, other) < floor {
+			most--
+		}
+		// An insertion cannot take a character away, nor a deletion add one.
+		return kernel.Likeness{Needed: signature, Allowed: signature, Lacking: max(most-max(other-length, 0), 0), Extra: max(most-max(length-other, 0), 0)}
+	}
 	for number, fd := range v.in {
 		if fd == nil {
 			continue
 		}
-		// Pages come in order, so once limit terms are this similar, only better ones matter.
-		floor, start := float32(-edits-1), len(found)
-		x.eachPage(fd, within, func(page *segment.Page, from, to int) {
-			x.eachNear(page, from, to, length-edits, length+edits, signature, signature, edits, func(i int) {
-				term := page.Term(i)
-				if apart, ok := distance.Within(kernel.Bytes(term), edits); ok {
-					similarity := 1 - float32(apart)/float32(max(min(length, utf8.RuneCountInString(term)), 1))
-					if similarity > floor {
-						found = append(found, neighbour{term, similarity, int32(number), page, int32(i), int32(apart)})
-					}
-				}
-			})
-			if len(found)-start >= 2*limit {
+		start := len(found)
+		x.eachAlike(fd, within, length-edits, length+edits, test, func(term string, ord *uint32) {
+			apart, ok := distance.Within(kernel.Bytes(term), edits)
+			if !ok {
+				return
+			}
+			if s := similarity(apart, utf8.RuneCountInString(term)); s >= floor {
+				found = append(found, neighbour{term, s, int32(number), ord})
+			}
+			if len(found)-start == 2*limit {
 				slices.SortFunc(found[start:], compareNeighbours)
 				found = found[:start+limit]
-				floor = found[len(found)-1].similarity
+				floor = max(floor, found[len(found)-1].similarity)
 			}
 		})
 	}
 	slices.SortFunc(found, compareNeighbours)
 	return found
+}
+
+// termOf looks a neighbour up in its segment.
+func (x *execution) termOf(v *values, n neighbour) (t *segment.Term) {
+	fd := v.in[n.segment]
+	if t = fd.CachedTerm(&x.fetch, n.text); t == nil {
+		x.eachPlace(fd, []uint32{*n.ord + 1}, func(_ int, page *segment.Page, i int) { t = fd.PageTerm(&x.fetch, page, i) })
+	}
+	return t
 }
 
 func compareNeighbours(a, b neighbour) int {
@@ -86,8 +100,10 @@ func (x *execution) fuzzyPlan(v *values, q query.Fuzzy) *plan {
 			clauses = append(clauses, p)
 		}
 		t := &clauses[len(clauses)-1].term
-		t.found[n.segment] = v.in[n.segment].PageTerm(&x.fetch, n.page, int(n.index))
-		t.docFreq += n.docFreq()
+		if t.found[n.segment] = x.termOf(v, n); x.err != nil {
+			return nil
+		}
+		t.docFreq += t.found[n.segment].DocFreq()
 		commonest = max(commonest, t.docFreq)
 	}
 	for _, clause := range clauses {

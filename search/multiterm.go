@@ -115,12 +115,8 @@ type ranksMatcher struct {
 }
 
 func (x *execution) bindRanks(fd *segment.Field, s *selection) matcher {
-	low, err := fd.Rank(&x.fetch, s.low)
-	high := fd.Terms
-	if x.ok(err) && s.high != "" {
-		high, err = fd.Rank(&x.fetch, s.high)
-	}
-	if !x.ok(err) || low >= high {
+	low, high := x.ordinals(fd, s)
+	if x.err != nil || low >= high {
 		return nil
 	}
 	column, err := fd.Column(&x.fetch)

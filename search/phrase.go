@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/lucandra/lucandra/internal/bm25"
@@ -32,7 +33,7 @@ type boundWord struct {
 	position int
 }
 
-// phraseMatches lists documents with their frequencies.
+// phraseMatches lists documents, with their frequencies unless freqs is nil. Both have room for all.
 type phraseMatches struct {
 	docs  []uint32
 	freqs []float32
@@ -126,17 +127,19 @@ func (m *phraseScorer) size() int {
 
 func (m *phraseScorer) matches(bool) docSet {
 	if x, lead := m.x, m.words[0].offsets.Values; !m.done {
-		most := min(len(lead), x.docs)
-		m.found = phraseMatches{x.lists.take(most)[:0], kernel.Floats(x.lists.take(most))[:0]}
-		m.evaluate(&m.found, lead)
+		m.found.docs = x.lists.take(min(len(lead), x.docs) + 1)[:0]
+		if m.norms != nil && m.sloppy == nil {
+			m.found.freqs = kernel.Floats(x.lists.take(cap(m.found.docs)))[:0]
+		}
+		m.evaluate(&m.found, lead, 0)
 		m.done = true
 	}
 	return docSet{list: m.found.docs}
 }
 
-// evaluate appends the matches around some of the rarest word's offsets. These come a document at a
-// time, and ascend within one.
-func (m *phraseScorer) evaluate(found *phraseMatches, offsets []uint32) {
+// evaluate appends the matches around some of the rarest word's offsets, which come a document at a
+// time and ascend within one. It may leave out those that score below floor.
+func (m *phraseScorer) evaluate(found *phraseMatches, offsets []uint32, floor float32) {
 	x, lead := m.x, m.words[0].position
 	defer x.batches.release(x.batches.used)
 	buffer, ranks := x.batches.take(batchSize), x.batches.take(batchSize)
@@ -152,32 +155,99 @@ func (m *phraseScorer) evaluate(found *phraseMatches, offsets []uint32) {
 			}
 		}
 		// A rank here is the number of the value that an offset is in, plus one.
+		ranks = ranks[:len(batch)]
 		m.layout.Values.Ranks(ranks, batch, 1)
-		starts := m.layout.Values.Values
-		for i, rank := range ranks[:len(batch)] {
-			freq := float32(1)
-			if m.sloppy != nil {
-				if rank == previous {
-					continue
-				}
-				if previous, freq = rank, m.sloppy.frequency(starts[rank-1], starts[rank]); freq == 0 {
-					continue
-				}
-			} else if int(m.width) >= len(m.words) {
-				// Only a phrase with holes can step over the gap between two values.
-				if first := int(batch[i]) - lead; first < int(starts[rank-1]) || first+int(m.width) >= int(starts[rank]) {
-					continue
-				}
+		switch {
+		case m.sloppy == nil:
+			m.addAll(found, m.withinValues(ranks, batch))
+		case found.freqs == nil && m.sloppy.isPair():
+			m.addAll(found, m.nearPairs(ranks, batch))
+		case len(ranks) > 0:
+			last := ranks[len(ranks)-1]
+			m.addSloppy(found, ranks, previous, floor, len(offsets) > 0)
+			previous = last
+		}
+	}
+}
+
+// withinValues drops the ranks of the matches that step over the gap between two values, as only a
+// phrase with holes can.
+func (m *phraseScorer) withinValues(ranks, offsets []uint32) []uint32 {
+	if int(m.width) < len(m.words) {
+		return ranks
+	}
+	starts, kept := m.layout.Values.Values, ranks[:0]
+	for i, rank := range ranks {
+		if first := int(offsets[i]) - m.words[0].position; first >= int(starts[rank-1]) && first+int(m.width) < int(starts[rank]) {
+			kept = append(kept, rank)
+		}
+	}
+	return kept
+}
+
+// nearPairs keeps the ranks of the offsets that have the other word in reach, in the same value.
+func (m *phraseScorer) nearPairs(ranks, offsets []uint32) []uint32 {
+	other, starts, slop, n := m.words[1].offsets, m.layout.Values.Values, m.sloppy.slop, 0
+	apart := m.words[1].position - m.words[0].position
+	for i, rank := range ranks {
+		right := int(offsets[i]) + apart
+		if ranks[n] = rank; other.HasBetween(max(right-slop, int(starts[rank-1])), min(right+slop+1, int(starts[rank]))) {
+			n++
+		}
+	}
+	return ranks[:n]
+}
+
+func (m *phraseScorer) docOf(rank uint32) uint32 {
+	if m.layout.ValueDocs != nil {
+		return m.layout.ValueDocs[rank-1]
+	}
+	return rank - 1
+}
+
+// addAll counts a match in each of some values.
+func (m *phraseScorer) addAll(found *phraseMatches, ranks []uint32) {
+	docs, freqs := found.docs[:cap(found.docs)], found.freqs[:cap(found.freqs)]
+	last, previous, count := len(found.docs)-1, uint32(math.MaxUint32), uint32(0)
+	if last >= 0 {
+		if previous = docs[last]; found.freqs != nil {
+			count = uint32(freqs[last])
+		}
+	}
+	for _, rank := range ranks {
+		// Arithmetic takes the place of a branch that could not be predicted.
+		doc := m.docOf(rank)
+		isNew := uint32((uint64(doc^previous) + math.MaxUint32) >> 32)
+		last, count, previous = last+int(isNew), count&(isNew-1)+1, doc
+		if docs[last] = doc; len(freqs) > 0 {
+			freqs[last] = float32(count)
+		}
+	}
+	if found.docs = docs[:last+1]; found.freqs != nil {
+		found.freqs = freqs[:last+1]
+	}
+}
+
+// addSloppy walks each of some values, except the one before. With more, the last may have further offsets.
+func (m *phraseScorer) addSloppy(found *phraseMatches, ranks []uint32, before uint32, floor float32, more bool) {
+	starts, bounded := m.layout.Values.Values, floor > 0 && m.sloppy.isPair() && m.layout.ValueDocs == nil
+	for from, to := 0, 1; from < len(ranks); from, to = to, to+1 {
+		rank := ranks[from]
+		for to < len(ranks) && ranks[to] == rank {
+			to++
+		}
+		doc := m.docOf(rank)
+		// An offset of a pair is in at most two matches, of which at most one is exact.
+		if rank == before || bounded && (to < len(ranks) || !more) && m.table.Score(m.weight, 1.5*float32(to-from), m.norms[doc])*roundingSlack < floor {
+			continue
+		}
+		freq := m.sloppy.frequency(starts[rank-1], starts[rank])
+		if last := len(found.docs) - 1; freq > 0 && (last < 0 || found.docs[last] != doc) {
+			if found.docs = append(found.docs, doc); found.freqs != nil {
+				found.freqs = append(found.freqs, freq)
 			}
-			doc := rank - 1
-			if m.layout.ValueDocs != nil {
-				doc = m.layout.ValueDocs[doc]
-			}
-			if last := len(found.docs) - 1; last >= 0 && found.docs[last] == doc {
-				found.freqs[last] += freq
-			} else {
-				found.docs, found.freqs = append(found.docs, doc), append(found.freqs, freq)
-			}
+		} else if freq > 0 && found.freqs != nil {
+			found.freqs[last] += freq
 		}
 	}
 }
@@ -197,12 +267,11 @@ func (m *phraseScorer) within(found *phraseMatches, docs []uint32) {
 		from, to := lead.Rank(m.layout.DocStarts[doc]), lead.Rank(m.layout.DocStarts[doc+1])
 		offsets = append(offsets, lead.Values[from:to]...)
 	}
-	m.evaluate(found, offsets)
+	m.evaluate(found, offsets, 0)
 }
 
 func (m *phraseScorer) keep(dst, docs []uint32) []uint32 {
-	defer m.x.scores.release(m.x.scores.used)
-	found := phraseMatches{dst[:0], m.x.scores.take(len(docs))[:0]}
+	found := phraseMatches{docs: dst[:0]}
 	m.within(&found, docs)
 	return found.docs
 }

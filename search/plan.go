@@ -91,12 +91,28 @@ func (x *execution) prepare(q query.Query, scoring, listing bool) *plan {
 	need := segment.NeedDocs
 	if scoring {
 		need |= segment.NeedImpacts
-	} else if !listing && p.op == opTerm {
+	} else if !listing && p.matching().op == opTerm {
 		need = segment.NeedCount
 	}
 	x.want(p, need)
 	x.weigh(p, 1, scoring)
 	return p
+}
+
+// matching returns the simplest plan within p that has the same matches.
+func (p *plan) matching() *plan {
+	for len(p.must) == 1 && len(p.filter)+len(p.mustNot)+p.minShould == 0 {
+		p = p.must[0]
+	}
+	return p
+}
+
+// clauses returns the lists of a compound plan. Without scoring, optional clauses do not matter.
+func (p *plan) clauses(scoring bool) [4][]*plan {
+	if !scoring && p.minShould == 0 {
+		return [...][]*plan{p.must, nil, p.filter, p.mustNot}
+	}
+	return [...][]*plan{p.must, p.should, p.filter, p.mustNot}
 }
 
 func (x *execution) want(p *plan, need segment.Need) {
@@ -112,9 +128,9 @@ func (x *execution) want(p *plan, need segment.Need) {
 	case opTerms:
 		x.wantSelection(p.values, p.selection)
 	case opConstant:
-		x.want(p.must[0], segment.NeedDocs)
+		x.want(p.must[0], min(need, segment.NeedDocs))
 	case opBool, opDisMax:
-		for i, clauses := range [...][]*plan{p.must, p.should, p.filter, p.mustNot} {
+		for i, clauses := range p.clauses(need&segment.NeedImpacts != 0) {
 			if i == 2 {
 				need = segment.NeedDocs
 			}
@@ -176,9 +192,9 @@ func (x *execution) weigh(p *plan, boost float32, scoring bool) {
 		}
 		p.weight *= float32(idf)
 	case opConstant, opBool, opDisMax:
-		for _, clauses := range [...][]*plan{p.must, p.should, p.filter, p.mustNot} {
+		for i, clauses := range p.clauses(scoring) {
 			for _, clause := range clauses {
-				x.weigh(clause, p.weight, scoring)
+				x.weigh(clause, p.weight, scoring && i < 2 && p.op != opConstant)
 			}
 		}
 	}

@@ -101,10 +101,30 @@ func (r *ranker) rankEarliest(m *constantScorer) {
 }
 
 func (r *ranker) rankPhrase(m *phraseScorer) {
-	for i, doc := range m.matches(true).list {
-		if score := m.table.Score(m.weight, m.found.freqs[i], m.norms[doc]); score >= r.top.floor && r.isVisible(doc) {
-			r.top.offer(score, r.base+doc)
+	offer := func(found *phraseMatches) {
+		for i, doc := range found.docs {
+			if score := m.table.Score(m.weight, found.freqs[i], m.norms[doc]); score >= r.top.floor && r.isVisible(doc) {
+				r.top.offer(score, r.base+doc)
+			}
 		}
+	}
+	if m.found.freqs != nil {
+		offer(&m.found)
+		return
+	}
+	// Whole documents at a time, so that each stretch is judged by the floor that those before it set.
+	defer r.batches.release(r.batches.used)
+	defer r.scores.release(r.scores.used)
+	docs, freqs, lead := r.batches.take(batchSize), r.scores.take(batchSize), m.words[0].offsets
+	for from := 0; from < len(lead.Values) && r.running(); {
+		to := min(from+batchSize, len(lead.Values))
+		if to < len(lead.Values) {
+			to = lead.Rank(m.layout.DocStarts[m.docOf(uint32(m.layout.Values.Rank(lead.Values[to-1]+1)))+1])
+		}
+		found := phraseMatches{docs[:0], freqs[:0]}
+		m.evaluate(&found, lead.Values[from:to], r.top.floor)
+		offer(&found)
+		from = to
 	}
 }
 

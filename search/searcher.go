@@ -182,7 +182,7 @@ func (x *execution) search(req *Request, result *Result) {
 
 // count returns the number of matches in the current segment.
 func (x *execution) count(p *plan) int {
-	if p.op == opTerm && x.live == nil {
+	if p = p.matching(); p.op == opTerm && x.live == nil {
 		if t := p.term.found[x.number]; t != nil {
 			return t.DocFreq()
 		}

@@ -38,6 +38,9 @@ func newSloppyMatcher(words []boundWord, slop int) *sloppyMatcher {
 	return m
 }
 
+// isPair reports whether the phrase is two different words.
+func (m *sloppyMatcher) isPair() bool { return len(m.walkers) == 2 && !m.walkers[0].repeated }
+
 func (m *sloppyMatcher) advance(w *walker, to uint32) bool {
 	if len(w.rest) == 0 || w.rest[0] >= to {
 		return false

@@ -281,29 +281,3 @@ func (s *sorter) appendHits(hits []sortedHit) []sortedHit {
 	}
 	return hits
 }
-
-// eachTerm yields the terms of some ranks, read in one round trip.
-func (x *execution) eachTerm(fd *segment.Field, ranks []uint32, yield func(i int, term string)) {
-	var page *segment.Page
-	wanted := false
-	for i, rank := range ranks {
-		ord := int(rank) - 1
-		if page == nil || ord < page.Ord || ord >= page.Ord+page.Len() {
-			number := fd.PageAt(ord)
-			if page = fd.WantPage(&x.fetch, number); page == nil {
-				for j, last := i, number; !wanted && j < len(ranks); j++ {
-					if later := fd.PageAt(int(ranks[j]) - 1); later != last {
-						fd.WantPage(&x.fetch, later)
-						last = later
-					}
-				}
-				var err error
-				if page, err = fd.Page(&x.fetch, number); !x.ok(err) {
-					return
-				}
-				wanted = true
-			}
-		}
-		yield(i, page.Term(ord-page.Ord))
-	}
-}

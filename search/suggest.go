@@ -97,7 +97,11 @@ func (x *execution) nearestWord(kinds []*values, word string) string {
 				continue
 			}
 			for _, n := range x.neighbours(v, spellings[i], edits, 0, 20*fuzzyTerms) {
-				if docFreqs[n.text] += n.docFreq(); docFreqs[n.text] > docFreqs[best] {
+				t := x.termOf(v, n)
+				if x.err != nil {
+					return ""
+				}
+				if docFreqs[n.text] += t.DocFreq(); docFreqs[n.text] > docFreqs[best] {
 					best = n.text
 				}
 			}

@@ -24,7 +24,7 @@ type Key struct {
 
 // Cache evicts by second chance: the oldest entry goes, unless it was used since its last turn.
 type Cache struct {
-	entries *xsync.Map[Key, *entry]
+	entries *xsync.Map[Key, item]
 	limit   int64
 
 	mu   sync.Mutex
@@ -32,8 +32,13 @@ type Cache struct {
 	size int64
 }
 
+// item has the value beside its entry, so that a hit waits for one memory access fewer.
+type item struct {
+	value any
+	*entry
+}
+
 type entry struct {
-	value      any
 	used       atomic.Bool
 	key        Key
 	size       int64
@@ -42,7 +47,7 @@ type entry struct {
 
 // New returns a cache that holds at most maxBytes.
 func New(maxBytes int64) *Cache {
-	c := &Cache{entries: xsync.NewMap[Key, *entry](), limit: maxBytes}
+	c := &Cache{entries: xsync.NewMap[Key, item](), limit: maxBytes}
 	c.ring.prev, c.ring.next = &c.ring, &c.ring
 	return c
 }
@@ -62,12 +67,12 @@ func (c *Cache) Get(key Key) (any, bool) {
 // Put adds or replaces a value. One that is larger than the cache is not kept.
 func (c *Cache) Put(key Key, value any, size int64) {
 	key.Name = strings.Clone(key.Name)
-	e := &entry{value: value, key: key, size: size + entryOverhead + int64(len(key.Name))}
+	e := &entry{key: key, size: size + entryOverhead + int64(len(key.Name))}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if old, replaced := c.entries.LoadAndStore(key, e); replaced {
+	if old, replaced := c.entries.LoadAndStore(key, item{value, e}); replaced {
 		e.used.Store(old.used.Load())
-		c.unlink(old)
+		c.unlink(old.entry)
 	}
 	if e.size > c.limit {
 		c.entries.Delete(key)

@@ -29,10 +29,10 @@ func nonZeroLanes(dst []uint32, words []uint64, first uint32) (done int, n int)
 func extractLanes(dst []uint32, bitmap []uint64, words []uint32) (done int, n int)
 
 //go:noescape
-func probeValues(dst []uint32, values []uint32, bitmap []uint64, delta uint32, shift uint32) (done int, n int)
+func probeValues(dst []uint32, values []uint32, bitmap []uint64, least uint32, delta uint32, shift uint32, window uint32) (done int, n int)
 
 //go:noescape
-func probePlaces(dst []uint32, values []uint32, bitmap []uint64, delta uint32, shift uint32) (done int, n int)
+func probePlaces(dst []uint32, values []uint32, bitmap []uint64, least uint32, delta uint32, shift uint32, window uint32) (done int, n int)
 
 //go:noescape
 func belowLanes(dst []uint32, values []uint32, limit uint32) (done int, n int)
@@ -41,7 +41,7 @@ func belowLanes(dst []uint32, values []uint32, limit uint32) (done int, n int)
 func prefetchLanes(first *byte, size int, indexes []uint32) (done int)
 
 //go:noescape
-func nearLanes(dst []uint32, signatures []uint32, needed uint32, allowed uint32, first uint32, second uint32) (done int, n int)
+func nearLanes(dst []uint32, signatures []uint32, needed uint32, allowed uint32, drops *[4]uint32) (done int, n int)
 
 //go:noescape
 func addScaledLanes(sums []uint16, levels []uint8, weight uint16) (done int)

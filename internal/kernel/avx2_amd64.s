@@ -535,9 +535,9 @@ out:
 	MOVQ CX, n+80(FP)
 	RET
 
-// func probeValues(dst []uint32, values []uint32, bitmap []uint64, delta uint32, shift uint32) (done int, n int)
+// func probeValues(dst []uint32, values []uint32, bitmap []uint64, least uint32, delta uint32, shift uint32, window uint32) (done int, n int)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·probeValues(SB), NOSPLIT, $0-96
+TEXT ·probeValues(SB), NOSPLIT, $0-104
 	XORQ         AX, AX
 	XORQ         CX, CX
 	CMPB         ·useVectors+0(SB), $0x00
@@ -546,43 +546,54 @@ TEXT ·probeValues(SB), NOSPLIT, $0-96
 	LEAQ         ·setBits+0(SB), BX
 	MOVQ         values_base+24(FP), SI
 	MOVQ         bitmap_base+48(FP), DI
-	MOVL         delta+72(FP), R8
-	VMOVD        R8, X0
-	VPBROADCASTD X0, Y0
-	MOVL         shift+76(FP), R8
-	VMOVD        R8, X1
-	VPBROADCASTD X1, Y1
-	MOVL         $0x0000001f, R8
-	VMOVD        R8, X2
-	VPBROADCASTD X2, Y2
 	MOVQ         bitmap_len+56(FP), R8
-	LEAQ         -1(R8)(R8*1), R8
-	VMOVD        R8, X3
+	MOVL         least+72(FP), R9
+	VMOVD        R9, X0
+	VPBROADCASTD X0, Y0
+	MOVL         delta+76(FP), R9
+	VMOVD        R9, X1
+	VPBROADCASTD X1, Y1
+	MOVL         shift+80(FP), R9
+	VMOVD        R9, X2
+	VPBROADCASTD X2, Y2
+	MOVL         window+84(FP), R9
+	VMOVD        R9, X3
 	VPBROADCASTD X3, Y3
-	VPXOR        Y4, Y4, Y4
-	MOVL         $0x00000008, R8
-	VMOVD        R8, X4
+	MOVL         $0x00000007, R9
+	VMOVD        R9, X4
 	VPBROADCASTD X4, Y4
+	VPXOR        Y5, Y5, Y5
+	DECQ         R8
+	SHLQ         $0x03, R8
+	VMOVD        R8, X6
+	VPBROADCASTD X6, Y6
+	VPXOR        Y7, Y7, Y7
+	MOVL         $0x00000008, R8
+	VMOVD        R8, X7
+	VPBROADCASTD X7, Y7
 	MOVQ         values_len+32(FP), R8
 
 loop:
 	LEAQ       8(AX), R9
 	CMPQ       R9, R8
 	JGT        done
-	VMOVDQU    (SI)(AX*4), Y4
-	VPADDD     Y0, Y4, Y5
-	VPSRLVD    Y1, Y5, Y5
-	VPSRLD     $0x05, Y5, Y6
-	VPMINUD    Y3, Y6, Y6
-	VPCMPEQD   Y3, Y3, Y7
-	VPXOR      Y8, Y8, Y8
-	VPGATHERDD Y7, (DI)(Y6*4), Y8
-	VPANDN     Y2, Y5, Y5
-	VPSLLVD    Y5, Y8, Y8
-	VMOVMSKPS  Y8, R9
-	VPMOVZXBD  (BX)(R9*8), Y5
-	VPERMD     Y4, Y5, Y5
-	VMOVDQU    Y5, (DX)(CX*4)
+	VMOVDQU    (SI)(AX*4), Y7
+	VPMAXUD    Y0, Y7, Y8
+	VPADDD     Y1, Y8, Y8
+	VPSRLVD    Y2, Y8, Y8
+	VPSRLD     $0x03, Y8, Y9
+	VPMINUD    Y6, Y9, Y9
+	VPCMPEQD   Y6, Y6, Y10
+	VPXOR      Y11, Y11, Y11
+	VPGATHERDD Y10, (DI)(Y9*1), Y11
+	VPAND      Y4, Y8, Y8
+	VPSRLVD    Y8, Y11, Y11
+	VPAND      Y3, Y11, Y11
+	VPCMPGTD   Y5, Y11, Y11
+	VMOVMSKPS  Y11, R9
+	VPMOVZXBD  (BX)(R9*8), Y8
+	VPERMD     Y7, Y8, Y8
+	VMOVDQU    Y8, (DX)(CX*4)
 	POPCNTQ    R9, R9
 	ADDQ       R9, CX
 	ADDQ       $0x00000008, AX
@@ -592,13 +603,13 @@ done:
 	VZEROUPPER
 
 out:
-	MOVQ AX, done+80(FP)
-	MOVQ CX, n+88(FP)
+	MOVQ AX, done+88(FP)
+	MOVQ CX, n+96(FP)
 	RET
 
-// func probePlaces(dst []uint32, values []uint32, bitmap []uint64, delta uint32, shift uint32) (done int, n int)
+// func probePlaces(dst []uint32, values []uint32, bitmap []uint64, least uint32, delta uint32, shift uint32, window uint32) (done int, n int)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·probePlaces(SB), NOSPLIT, $0-96
+TEXT ·probePlaces(SB), NOSPLIT, $0-104
 	XORQ         AX, AX
 	XORQ         CX, CX
 	CMPB         ·useVectors+0(SB), $0x00
@@ -607,46 +618,57 @@ TEXT ·probePlaces(SB), NOSPLIT, $0-96
 	LEAQ         ·setBits+0(SB), BX
 	MOVQ         values_base+24(FP), SI
 	MOVQ         bitmap_base+48(FP), DI
-	MOVL         delta+72(FP), R8
-	VMOVD        R8, X0
-	VPBROADCASTD X0, Y0
-	MOVL         shift+76(FP), R8
-	VMOVD        R8, X1
-	VPBROADCASTD X1, Y1
-	MOVL         $0x0000001f, R8
-	VMOVD        R8, X2
-	VPBROADCASTD X2, Y2
 	MOVQ         bitmap_len+56(FP), R8
-	LEAQ         -1(R8)(R8*1), R8
-	VMOVD        R8, X3
+	MOVL         least+72(FP), R9
+	VMOVD        R9, X0
+	VPBROADCASTD X0, Y0
+	MOVL         delta+76(FP), R9
+	VMOVD        R9, X1
+	VPBROADCASTD X1, Y1
+	MOVL         shift+80(FP), R9
+	VMOVD        R9, X2
+	VPBROADCASTD X2, Y2
+	MOVL         window+84(FP), R9
+	VMOVD        R9, X3
 	VPBROADCASTD X3, Y3
-	VPXOR        Y4, Y4, Y4
+	MOVL         $0x00000007, R9
+	VMOVD        R9, X4
+	VPBROADCASTD X4, Y4
+	VPXOR        Y5, Y5, Y5
+	DECQ         R8
+	SHLQ         $0x03, R8
+	VMOVD        R8, X6
+	VPBROADCASTD X6, Y6
+	VPXOR        Y7, Y7, Y7
 	MOVL         $0x00000008, R8
-	VMOVD        R8, X5
-	VPBROADCASTD X5, Y5
+	VMOVD        R8, X8
+	VPBROADCASTD X8, Y8
 	MOVQ         values_len+32(FP), R8
 
 loop:
 	LEAQ       8(AX), R9
 	CMPQ       R9, R8
 	JGT        done
-	VMOVDQU    (SI)(AX*4), Y6
-	VPADDD     Y0, Y6, Y6
-	VPSRLVD    Y1, Y6, Y6
-	VPSRLD     $0x05, Y6, Y7
-	VPMINUD    Y3, Y7, Y7
-	VPCMPEQD   Y3, Y3, Y8
-	VPXOR      Y9, Y9, Y9
-	VPGATHERDD Y8, (DI)(Y7*4), Y9
-	VPANDN     Y2, Y6, Y6
-	VPSLLVD    Y6, Y9, Y9
-	VMOVMSKPS  Y9, R9
-	VPMOVZXBD  (BX)(R9*8), Y6
-	VPADDD     Y4, Y6, Y6
-	VMOVDQU    Y6, (DX)(CX*4)
+	VMOVDQU    (SI)(AX*4), Y9
+	VPMAXUD    Y0, Y9, Y9
+	VPADDD     Y1, Y9, Y9
+	VPSRLVD    Y2, Y9, Y9
+	VPSRLD     $0x03, Y9, Y10
+	VPMINUD    Y6, Y10, Y10
+	VPCMPEQD   Y6, Y6, Y11
+	VPXOR      Y12, Y12, Y12
+	VPGATHERDD Y11, (DI)(Y10*1), Y12
+	VPAND      Y4, Y9, Y9
+	VPSRLVD    Y9, Y12, Y12
+	VPAND      Y3, Y12, Y12
+	VPCMPGTD   Y5, Y12, Y12
+	VMOVMSKPS  Y12, R9
+	VPMOVZXBD  (BX)(R9*8), Y9
+	VPADDD     Y7, Y9, Y9
+	VMOVDQU    Y9, (DX)(CX*4)
 	POPCNTQ    R9, R9
 	ADDQ       R9, CX
-	VPADDD     Y5, Y4, Y4
+	VPADDD     Y8, Y7, Y7
 	ADDQ       $0x00000008, AX
 	JMP        loop
 
@@ -654,8 +676,8 @@ done:
 	VZEROUPPER
 
 out:
-	MOVQ AX, done+80(FP)
-	MOVQ CX, n+88(FP)
+	MOVQ AX, done+88(FP)
+	MOVQ CX, n+96(FP)
 	RET
 
 // func belowLanes(dst []uint32, values []uint32, limit uint32) (done int, n int)
@@ -734,7 +756,7 @@ out:
 	MOVQ AX, done+40(FP)
 	RET
 
-// func nearLanes(dst []uint32, signatures []uint32, needed uint32, allowed uint32, first uint32, second uint32) (done int, n int)
+// func nearLanes(dst []uint32, signatures []uint32, needed uint32, allowed uint32, drops *[4]uint32) (done int, n int)
 // Requires: AVX, AVX2, POPCNT
 TEXT ·nearLanes(SB), NOSPLIT, $0-80
 	XORQ         AX, AX
@@ -749,44 +771,43 @@ TEXT ·nearLanes(SB), NOSPLIT, $0-80
 	VMOVD        BX, X1
 	VPBROADCASTD X1, Y1
 	VPXOR        Y2, Y2, Y2
-	MOVL         first+56(FP), BX
-	VMOVD        BX, X3
-	VPBROADCASTD X3, Y3
-	MOVL         second+60(FP), BX
-	VMOVD        BX, X4
-	VPBROADCASTD X4, Y4
-	VPXOR        Y5, Y5, Y5
+	VPXOR        Y3, Y3, Y3
 	MOVQ         dst_base+0(FP), BX
 	LEAQ         ·setBits+0(SB), SI
 	MOVL         $0x00000008, DI
-	VMOVD        DI, X6
-	VPBROADCASTD X6, Y6
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         drops+56(FP), DI
+	VPBROADCASTD (DI), Y5
+	VPBROADCASTD 4(DI), Y6
+	VPBROADCASTD 8(DI), Y7
+	VPBROADCASTD 12(DI), Y8
 	MOVQ         signatures_len+32(FP), DI
 
 loop:
 	LEAQ      8(AX), R8
 	CMPQ      R8, DI
 	JGT       done
-	VMOVDQU   (DX)(AX*4), Y7
-	VPANDN    Y0, Y7, Y8
-	VPANDN    Y7, Y1, Y7
-	VPSUBD    Y3, Y8, Y9
-	VPAND     Y9, Y8, Y8
-	VPSUBD    Y3, Y7, Y9
-	VPAND     Y9, Y7, Y7
-	VPSUBD    Y4, Y8, Y9
-	VPAND     Y9, Y8, Y8
-	VPSUBD    Y4, Y7, Y9
-	VPAND     Y9, Y7, Y7
-	VPOR      Y8, Y7, Y7
-	VPCMPEQD  Y2, Y7, Y7
-	VMOVMSKPS Y7, R8
-	VPMOVZXBD (SI)(R8*8), Y7
-	VPADDD    Y5, Y7, Y7
-	VMOVDQU   Y7, (BX)(CX*4)
+	VMOVDQU   (DX)(AX*4), Y9
+	VPANDN    Y0, Y9, Y10
+	VPANDN    Y9, Y1, Y9
+	VPSUBD    Y5, Y10, Y11
+	VPAND     Y11, Y10, Y10
+	VPSUBD    Y6, Y9, Y11
+	VPAND     Y11, Y9, Y9
+	VPSUBD    Y7, Y10, Y11
+	VPAND     Y11, Y10, Y10
+	VPSUBD    Y8, Y9, Y11
+	VPAND     Y11, Y9, Y9
+	VPOR      Y10, Y9, Y9
+	VPCMPEQD  Y2, Y9, Y9
+	VMOVMSKPS Y9, R8
+	VPMOVZXBD (SI)(R8*8), Y9
+	VPADDD    Y3, Y9, Y9
+	VMOVDQU   Y9, (BX)(CX*4)
 	POPCNTQ   R8, R8
 	ADDQ      R8, CX
-	VPADDD    Y6, Y5, Y5
+	VPADDD    Y4, Y3, Y3
 	ADDQ      $0x00000008, AX
 	JMP       loop
 

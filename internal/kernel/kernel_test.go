@@ -120,6 +120,9 @@ func TestSets(t *testing.T) {
 			if rank, _ := slices.BinarySearch(values, v); set.Rank(v) != rank || int(ranks[i]) != rank {
 				t.Fatalf("%d has rank %d or %d, want %d", v, set.Rank(v), ranks[i], rank)
 			}
+			if set.HasBetween(int(v), int(v)+3) != (has(v) || has(v+1) || has(v+2)) {
+				t.Fatalf("HasBetween is wrong from %d", v)
+			}
 			if (has(v-2) || has(v-1) || has(v) || has(v+1) || has(v+2)) && !slices.Contains(near, v) {
 				t.Fatalf("KeepNear dropped %d", v)
 			}
@@ -150,7 +153,7 @@ func TestColumns(t *testing.T) {
 			}
 		}
 		return []any{selected, Below(make([]uint32, size), column, low),
-			NearSignatures(make([]uint32, size), column, low, low|width, r.IntN(3))}
+			Likeness{low, low | width, r.IntN(3), r.IntN(3)}.Keep(make([]uint32, size), column)}
 	})
 }
 

@@ -10,6 +10,8 @@ const (
 	denseRatio = 128
 	// sparseBits is the least bits that a sparse set spends on a value, and half the most.
 	sparseBits = 16
+	// maxWindow is the most neighbouring bits that always lie within four bytes.
+	maxWindow = 25
 )
 
 // Set is a sorted list that can be probed in constant time, in any order.
@@ -110,7 +112,7 @@ func (s *Set) Ranks(dst, values []uint32, delta uint32) {
 func (s *Set) Keep(dst, values []uint32, delta uint32) []uint32 {
 	dst = dst[:len(values)]
 	words, last, shift := s.bits, uint(len(s.bits)-1), s.shift&31
-	done, kept := probeValues(dst, values, words, delta, uint32(shift))
+	done, kept := probeValues(dst, values, words, 0, delta, uint32(shift), 1)
 	n := uint(kept)
 	for _, v := range values[done:] {
 		bit := (v + delta) >> shift
@@ -135,20 +137,34 @@ func (s *Set) Keep(dst, values []uint32, delta uint32) []uint32 {
 // some others too.
 func (s *Set) KeepNear(dst, values []uint32, delta int, width uint32) []uint32 {
 	dst = dst[:len(values)]
-	shift, last := s.shift&31, uint(len(s.bits)-1)
-	span := uint64(width)>>shift + 1 + uint64(min(shift, 1))
-	if span > 63 {
+	shift := s.shift & 31
+	span := (uint64(width)+1<<shift-1)>>shift + 1
+	if span > maxWindow {
 		return dst[:copy(dst, values)]
 	}
-	n := uint(0)
-	for _, v := range values {
-		bit := uint(max(int(v)+delta, 0)) >> shift
-		low, high := *at(s.bits, min(bit>>6, last)), *at(s.bits, min(bit>>6+1, last))
-		window := (low>>(bit&63) | high<<1<<(^bit&63)) & (1<<(span&63) - 1)
+	done, kept := probeValues(dst, values, s.bits, uint32(max(-delta, 0)), uint32(delta), uint32(shift), 1<<span-1)
+	n := uint(kept)
+	for _, v := range values[done:] {
+		window := s.window(uint(max(int(v)+delta, 0))>>shift) & (1<<(span&63) - 1)
 		*at(dst, n) = v
 		n += uint((window | -window) >> 63)
 	}
 	return dst[:n]
+}
+
+// window returns the 64 presence bits from one on.
+func (s *Set) window(bit uint) uint64 {
+	last := uint(len(s.bits) - 1)
+	return *at(s.bits, min(bit>>6, last))>>(bit&63) | *at(s.bits, min(bit>>6+1, last))<<1<<(^bit&63)
+}
+
+// HasBetween reports whether the set has a value in [from, to).
+func (s *Set) HasBetween(from, to int) bool {
+	if s.shift == 0 && to-from <= 64 {
+		return bits.TrailingZeros64(s.window(uint(from))) < to-from
+	}
+	rank := s.Rank(uint32(from))
+	return rank < len(s.Values) && int(s.Values[rank]) < to
 }
 
 func (s *Set) holds(rank int, v uint32) bool { return s.Values[min(rank, len(s.Values)-1)] == v }
@@ -158,7 +174,7 @@ func (s *Set) holds(rank int, v uint32) bool { return s.Values[min(rank, len(s.V
 func (s *Set) Locate(places, ranks, values []uint32) int {
 	places, ranks = places[:len(values)], ranks[:len(values)]
 	words, last, shift := s.bits, uint(len(s.bits)-1), s.shift&31
-	done, kept := probePlaces(places, values, words, 0, uint32(shift))
+	done, kept := probePlaces(places, values, words, 0, 0, uint32(shift), 1)
 	n := uint(kept)
 	for i := done; i < len(values); i++ {
 		bit := values[i] >> shift

@@ -16,17 +16,23 @@ func Signature(term string) uint32 {
 	return signature
 }
 
-// NearSignatures writes to dst the index of each signature that lacks at most edits (0 to 2) bits of
-// needed and has at most edits bits outside allowed. dst must have room for them all.
-func NearSignatures(dst, signatures []uint32, needed, allowed uint32, edits int) []uint32 {
+// Likeness says which signatures to keep: those that lack at most Lacking bits of Needed, and have at
+// most Extra bits outside Allowed. Neither limit is above 2.
+type Likeness struct {
+	Needed, Allowed uint32
+	Lacking, Extra  int
+}
+
+// Keep writes the indexes of the signatures that it keeps to dst, which must have room for them all.
+func (l Likeness) Keep(dst, signatures []uint32) []uint32 {
 	dst = dst[:len(signatures)]
 	// v & (v-1) drops a bit, and v & (v-0) does nothing.
-	first, second := uint32(min(edits, 1)), uint32(edits/2)
-	done, n := nearLanes(dst, signatures, needed, allowed, first, second)
+	drops := [4]uint32{uint32(min(l.Lacking, 1)), uint32(min(l.Extra, 1)), uint32(l.Lacking / 2), uint32(l.Extra / 2)}
+	done, n := nearLanes(dst, signatures, l.Needed, l.Allowed, &drops)
 	for i := done; i < len(signatures); i++ {
-		lacking, extra := needed&^signatures[i], signatures[i]&^allowed
-		lacking, extra = lacking&(lacking-first), extra&(extra-first)
-		if lacking&(lacking-second)|extra&(extra-second) == 0 {
+		lacking, extra := l.Needed&^signatures[i], signatures[i]&^l.Allowed
+		lacking, extra = lacking&(lacking-drops[0]), extra&(extra-drops[1])
+		if lacking&(lacking-drops[2])|extra&(extra-drops[3]) == 0 {
 			dst[n] = uint32(i)
 			n++
 		}

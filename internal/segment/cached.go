@@ -15,6 +15,7 @@ const (
 	attributePiece
 	termPiece
 	pagePiece
+	lexiconPiece
 	lengthsPiece
 	layoutPiece
 	columnPiece

@@ -3,17 +3,12 @@ package segment
 import (
 	"sort"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"github.com/lucandra/lucandra/internal/cache"
 	"github.com/lucandra/lucandra/internal/kernel"
 )
 
-const (
-	blocksPerPage = 8
-	// longTerm is the length, in characters, from which terms are no longer told apart by length.
-	longTerm = 31
-)
+const blocksPerPage = 8
 
 // Page is a decoded run of a field's dictionary, for queries that look at many terms.
 type Page struct {
@@ -27,7 +22,6 @@ type Page struct {
 	starts, postings, positions []uint32
 	block                       int
 	key                         cache.Key
-	shapes                      atomic.Pointer[Shapes]
 	docs                        atomic.Pointer[PageDocs]
 }
 
@@ -103,9 +97,6 @@ func (fd *Field) Page(f *Fetch, page int) (*Page, error) {
 
 func (p *Page) account(f *Fetch) {
 	size := 256 + len(p.text) + 24*p.Len()
-	if p.shapes.Load() != nil {
-		size += 128 + 6*p.Len()
-	}
 	if docs := p.docs.Load(); docs != nil {
 		size += 4 * (cap(docs.Docs) + cap(docs.Starts))
 	}
@@ -145,43 +136,6 @@ func (fd *Field) TermAt(f *Fetch, ord int) (string, error) {
 		return "", err
 	}
 	return p.Term(ord - p.Ord), nil
-}
-
-// Shapes lists a page's terms by length, so that a pattern looks at few of them.
-type Shapes struct {
-	// Terms has indexes into the page, and Signatures the kernel.Signature of each.
-	Terms      []uint16
-	Signatures []uint32
-	starts     [longTerm + 2]uint16
-}
-
-// Lengths returns the part of the lists that holds every term of shortest to longest characters.
-func (s *Shapes) Lengths(shortest, longest int) (from, to int) {
-	return int(s.starts[min(max(shortest, 0), longTerm)]), int(s.starts[min(longest, longTerm)+1])
-}
-
-// Shapes returns the page's terms by length.
-func (p *Page) Shapes(f *Fetch) *Shapes {
-	if s := p.shapes.Load(); s != nil {
-		return s
-	}
-	s := &Shapes{Terms: make([]uint16, p.Len()), Signatures: make([]uint32, p.Len())}
-	lengths := make([]uint8, p.Len())
-	for i := range lengths {
-		lengths[i] = uint8(min(utf8.RuneCountInString(p.Term(i)), longTerm))
-		s.starts[lengths[i]+1]++
-	}
-	for i := range s.starts[1:] {
-		s.starts[i+1] += s.starts[i]
-	}
-	next := s.starts
-	for i, length := range lengths {
-		s.Terms[next[length]], s.Signatures[next[length]] = uint16(i), kernel.Signature(p.Term(i))
-		next[length]++
-	}
-	p.shapes.Store(s)
-	p.account(f)
-	return s
 }
 
 // PageDocs holds the documents of a page's terms, one term after another. It leaves out dense terms,

@@ -100,7 +100,7 @@ func contents(f *Fetch, s *Segment) (all map[string]any, err error) {
 		}
 		for number := range fd.Pages() {
 			page := must(fd.Page(f, number))
-			page.Shapes(f)
+			must(fd.Lexicon(f, number/PagesPerLexicon))
 			docs := must(fd.PageDocs(f, page))
 			for i := range page.Len() {
 				t := must(fd.Term(f, page.Term(i)))

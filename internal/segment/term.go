@@ -33,8 +33,8 @@ func (t *Term) DocFreq() int { return t.docFreq }
 // WantTerm adds what a search needs of a term to the next round trip. It returns the term if that
 // takes no read, and otherwise nil.
 func (fd *Field) WantTerm(f *Fetch, text string, need Need) *Term {
-	t, ok := lookup[*Term](f, fd.termKey(text))
-	if !ok {
+	t := fd.CachedTerm(f, text)
+	if t == nil {
 		fd.wantTerm(f, text, need)
 		return nil
 	}
@@ -82,6 +82,12 @@ func (fd *Field) termKey(text string) cache.Key {
 	key := fd.key(termPiece, 0)
 	key.Name = text[:min(len(text), maxTermSize)]
 	return key
+}
+
+// CachedTerm returns a term if it is in the cache, and otherwise nil.
+func (fd *Field) CachedTerm(f *Fetch, text string) *Term {
+	t, _ := lookup[*Term](f, fd.termKey(text))
+	return t
 }
 
 // Term looks a term up. One that the field lacks has a DocFreq of 0.

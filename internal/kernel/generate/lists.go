@@ -40,26 +40,29 @@ func unpackGroups() {
 	})
 }
 
-// probe emits the values whose presence bit is set, or their places.
+// probe emits the values that have a presence bit in their window, or their places.
 func probe(name string, places bool) {
-	k := begin(name, "dst, values []uint32, bitmap []uint64, delta, shift uint32", 2)
-	dst, table, values, bitmap := base("dst"), address("setBits"), base("values"), base("bitmap")
-	delta, shift, low5, end := dwords("delta"), dwords("shift"), splat(31), GP64()
-	Load(Param("bitmap").Len(), end)
-	LEAQ(Mem{Base: end, Index: end, Scale: 1, Disp: -1}, end)
-	last, first, eight := broadcast(end.As32(), VPBROADCASTD), zero(), splat(8)
+	k := begin(name, "dst, values []uint32, bitmap []uint64, least, delta, shift, window uint32", 2)
+	dst, table, values, bitmap, end := base("dst"), address("setBits"), base("values"), base("bitmap"), length("bitmap")
+	least, delta, shift, window, seven, none := dwords("least"), dwords("delta"), dwords("shift"), dwords("window"), splat(7), zero()
+	DECQ(end)
+	SHLQ(U8(3), end)
+	last, first, eight := broadcast(end.(reg.GPVirtual).As32(), VPBROADCASTD), zero(), splat(8)
 	k.loop(length("values"), 8, func() {
 		v, bit, index, all := YMM(), YMM(), YMM(), YMM()
 		VMOVDQU(k.at(values, 4), v)
-		VPADDD(delta, v, bit)
+		VPMAXUD(least, v, bit)
+		VPADDD(delta, bit, bit)
 		VPSRLVD(shift, bit, bit)
-		VPSRLD(U8(5), bit, index)
+		VPSRLD(U8(3), bit, index)
 		VPMINUD(last, index, index)
 		VPCMPEQD(last, last, all)
 		found := zero()
-		VPGATHERDD(all, Mem{Base: bitmap, Index: index, Scale: 4}, found)
-		VPANDN(low5, bit, bit)
-		VPSLLVD(bit, found, found)
+		VPGATHERDD(all, Mem{Base: bitmap, Index: index, Scale: 1}, found)
+		VPAND(seven, bit, bit)
+		VPSRLVD(bit, found, found)
+		VPAND(window, found, found)
+		VPCMPGTD(none, found, found)
 		if places {
 			k.emit(dst, table, signs(found), first, nil)
 			VPADDD(eight, first, first)
@@ -82,22 +85,23 @@ func belowLanes() {
 }
 
 func nearLanes() {
-	k := begin("nearLanes", "dst, signatures []uint32, needed, allowed, first, second uint32", 2)
+	k := begin("nearLanes", "dst, signatures []uint32, needed, allowed uint32, drops *[4]uint32", 2)
 	signatures, needed, allowed, none := base("signatures"), dwords("needed"), dwords("allowed"), zero()
-	drops, emit := []reg.VecVirtual{dwords("first"), dwords("second")}, k.indexes(zero())
+	emit, table, drops := k.indexes(zero()), Load(Param("drops"), GP64()), []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
+	for i, drop := range drops {
+		VPBROADCASTD(Mem{Base: table, Disp: 4 * i}, drop)
+	}
 	k.loop(length("signatures"), 8, func() {
-		v, lacking, extra := YMM(), YMM(), YMM()
+		v, sides := YMM(), []reg.VecVirtual{YMM(), YMM()}
 		VMOVDQU(k.at(signatures, 4), v)
-		VPANDN(needed, v, lacking)
-		VPANDN(v, allowed, extra)
-		for _, drop := range drops {
-			for _, bits := range []reg.VecVirtual{lacking, extra} {
-				less := YMM()
-				VPSUBD(drop, bits, less)
-				VPAND(less, bits, bits)
-			}
+		VPANDN(needed, v, sides[0])
+		VPANDN(v, allowed, sides[1])
+		for i, drop := range drops {
+			less := YMM()
+			VPSUBD(drop, sides[i%2], less)
+			VPAND(less, sides[i%2], sides[i%2])
 		}
-		VPOR(lacking, extra, v)
+		VPOR(sides[0], sides[1], v)
 		VPCMPEQD(none, v, v)
 		emit(signs(v))
 	})
