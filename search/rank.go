@@ -193,7 +193,7 @@ func (r *ranker) rankMatches(m scorer) {
 	s := m.matches(true)
 	count := s.count()
 	if 4*count > r.budget() && count > 4*r.top.limit {
-		r.rankBlocks(m, r.bitmapOf(s))
+		r.rankBlocks(m, r.bitmapOf(m.matches(false)))
 	} else if count > 0 {
 		r.offerAll(m, s)
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -57,9 +58,9 @@ func (t *topScores) insert(key uint64) {
 func (t *topScores) sink(i int, key uint64) {
 	keys := t.keys
 	for child := 2*i + 1; child < len(keys); child = 2*i + 1 {
-		if right := min(child+1, len(keys)-1); keys[right] < keys[child] {
-			child = right
-		}
+		// The borrow picks the lower child, where a branch would be mispredicted half the time.
+		_, borrow := bits.Sub64(keys[min(child+1, len(keys)-1)], keys[child], 0)
+		child += int(borrow)
 		if key <= keys[child] {
 			break
 		}

@@ -122,11 +122,11 @@ func (s *Set) Keep(dst, values []uint32, delta uint32) []uint32 {
 	if shift == 0 {
 		return dst[:n]
 	}
-	passed := dst[:n]
+	passed, rank := dst[:n], -1
 	n = 0
 	for _, v := range passed {
 		*at(dst, n) = v
-		if s.holds(s.Rank(v+delta), v+delta) {
+		if s.find(v+delta, &rank) {
 			n++
 		}
 	}
@@ -167,7 +167,16 @@ func (s *Set) HasBetween(from, to int) bool {
 	return rank < len(s.Values) && int(s.Values[rank]) < to
 }
 
-func (s *Set) holds(rank int, v uint32) bool { return s.Values[min(rank, len(s.Values)-1)] == v }
+// find moves rank to v's, and reports whether v is in the set. Probes often come from the set's own
+// list, so it first tries the value after the last one found.
+func (s *Set) find(v uint32, rank *int) bool {
+	last := len(s.Values) - 1
+	if *rank = min(*rank+1, last); s.Values[*rank] == v {
+		return true
+	}
+	*rank = min(s.Rank(v), last)
+	return s.Values[*rank] == v
+}
 
 // Locate finds the values that are in the set. For the i-th of them, places[i] is its index in
 // values and ranks[i] its index in the set. Both must have room for all the values.
@@ -189,11 +198,10 @@ func (s *Set) Locate(places, ranks, values []uint32) int {
 		}
 		return int(n)
 	}
-	found := 0
+	found, rank := 0, -1
 	for _, place := range places[:n] {
-		rank := s.Rank(values[place])
-		places[found], ranks[found] = place, uint32(rank)
-		if s.holds(rank, values[place]) {
+		if s.find(values[place], &rank) {
+			places[found], ranks[found] = place, uint32(rank)
 			found++
 		}
 	}
