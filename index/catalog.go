@@ -23,7 +23,7 @@ import (
 
 // The values that a zero in Options stands for.
 const (
-	DefaultCacheSize   = 512 << 20
+	DefaultCacheSize   = 1 << 30
 	DefaultGracePeriod = 15 * time.Minute
 )
 

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lucandra/lucandra"
+	"github.com/lucandra/lucandra/index"
 	"github.com/lucandra/lucandra/internal/server"
 	"github.com/lucandra/lucandra/internal/web"
 )
@@ -55,7 +56,7 @@ LUCANDRA_READ_KEY. Logs go to standard error as JSON.`,
 	flags.DurationVar(&f.options.Timeout, "timeout", server.DefaultTimeout, "the longest `TIME` that a search may take")
 	flags.IntVar(&f.options.MaxRequests, "max-requests", server.DefaultMaxRequests, "answer 429 beyond `N` requests in progress")
 	flags.Int64Var(&f.memoryMiB, "max-request-memory", server.DefaultMaxMemory>>20, "answer 429 beyond this many `MIB` of bodies and answers in progress")
-	flags.Int64Var(&f.cacheMiB, "cache", 512, "keep up to this many `MIB` of the indexes in memory")
+	flags.Int64Var(&f.cacheMiB, "cache", index.DefaultCacheSize>>20, "keep up to this many `MIB` of the indexes in memory")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }

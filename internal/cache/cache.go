@@ -22,12 +22,19 @@ type Key struct {
 	Name   string
 }
 
+// minorShare is the part of a full cache that minor entries may keep: one byte in so many.
+const minorShare = 16
+
 // Cache evicts by second chance: the oldest entry goes, unless it was used since its last turn.
 type Cache struct {
 	entries *xsync.Map[Key, item]
 	limit   int64
 
-	mu   sync.Mutex
+	mu           sync.Mutex
+	major, minor queue
+}
+
+type queue struct {
 	ring entry // ring.next is the oldest
 	size int64
 }
@@ -42,13 +49,16 @@ type entry struct {
 	used       atomic.Bool
 	key        Key
 	size       int64
+	queue      *queue
 	prev, next *entry
 }
 
 // New returns a cache that holds at most maxBytes.
 func New(maxBytes int64) *Cache {
 	c := &Cache{entries: xsync.NewMap[Key, item](), limit: maxBytes}
-	c.ring.prev, c.ring.next = &c.ring, &c.ring
+	for _, q := range []*queue{&c.major, &c.minor} {
+		q.ring.prev, q.ring.next = &q.ring, &q.ring
+	}
 	return c
 }
 
@@ -65,47 +75,55 @@ func (c *Cache) Get(key Key) (any, bool) {
 }
 
 // Put adds or replaces a value. One that is larger than the cache is not kept.
-func (c *Cache) Put(key Key, value any, size int64) {
+func (c *Cache) Put(key Key, value any, size int64) { c.put(&c.major, key, value, size) }
+
+// PutMinor is Put for a value that others are made from, and that is seldom needed once they are. Such
+// values fill spare room, but never push the others out of most of the cache.
+func (c *Cache) PutMinor(key Key, value any, size int64) { c.put(&c.minor, key, value, size) }
+
+func (c *Cache) put(q *queue, key Key, value any, size int64) {
 	key.Name = strings.Clone(key.Name)
-	e := &entry{key: key, size: size + entryOverhead + int64(len(key.Name))}
+	e := &entry{key: key, size: size + entryOverhead + int64(len(key.Name)), queue: q}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if old, replaced := c.entries.LoadAndStore(key, item{value, e}); replaced {
 		e.used.Store(old.used.Load())
-		c.unlink(old.entry)
+		old.unlink()
 	}
 	if e.size > c.limit {
 		c.entries.Delete(key)
 		return
 	}
 	// Readers can mark entries as fast as they are passed, so the second chances are bounded.
-	for chances := c.size / entryOverhead; c.size+e.size > c.limit; chances-- {
-		oldest := c.ring.next
-		c.unlink(oldest)
-		if oldest.used.Swap(false) && chances > 0 {
-			c.link(oldest)
+	for chances := c.limit / entryOverhead; c.major.size+c.minor.size+e.size > c.limit; chances-- {
+		oldest := c.major.ring.next
+		if c.minor.size > c.limit/minorShare || c.major.size == 0 {
+			oldest = c.minor.ring.next
+		}
+		if oldest.unlink(); oldest.used.Swap(false) && chances > 0 {
+			oldest.link()
 		} else {
 			c.entries.Delete(oldest.key)
 		}
 	}
-	c.link(e)
+	e.link()
 }
 
 // Size returns the bytes held.
 func (c *Cache) Size() int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.size
+	return c.major.size + c.minor.size
 }
 
-func (c *Cache) link(e *entry) {
-	e.prev, e.next = c.ring.prev, &c.ring
+func (e *entry) link() {
+	e.prev, e.next = e.queue.ring.prev, &e.queue.ring
 	e.prev.next, e.next.prev = e, e
-	c.size += e.size
+	e.queue.size += e.size
 }
 
-func (c *Cache) unlink(e *entry) {
+func (e *entry) unlink() {
 	e.prev.next, e.next.prev = e.next, e.prev
 	e.prev, e.next = nil, nil
-	c.size -= e.size
+	e.queue.size -= e.size
 }

@@ -21,6 +21,20 @@ func TestKeepsWhatIsUsedWithinItsBudget(t *testing.T) {
 	}
 }
 
+func TestMinorEntriesPushOutFewOthers(t *testing.T) {
+	c := New(100 * (1000 + entryOverhead))
+	for n := range 90 {
+		c.Put(key(n), n, 1000)
+	}
+	for n := range 1000 {
+		c.PutMinor(key(100+n), n, 1000)
+	}
+	_, first := c.Get(key(0))
+	if _, newest := c.Get(key(1099)); !first || !newest {
+		t.Errorf("the first entry is kept: %v; the newest minor one: %v", first, newest)
+	}
+}
+
 func TestAnEntryThatOutgrowsTheCacheIsDropped(t *testing.T) {
 	c := New(5000)
 	c.Put(key(1), "small", 10)

@@ -12,6 +12,7 @@ const (
 	rowPiece piece = iota
 	directoryPiece
 	documentsPiece
+	recordPiece
 	attributePiece
 	termPiece
 	pagePiece

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"sort"
 
+	"github.com/lucandra/lucandra/internal/cache"
 	"github.com/lucandra/lucandra/schema"
+	"github.com/lucandra/lucandra/store"
 )
 
 // The documents stream is a run of compressed blocks, which the directory lists.
@@ -22,10 +24,10 @@ const (
 type blockStart struct{ doc, offset int }
 
 type documentBlock struct {
-	segment *Segment // only in a Fetch's own copy
-	first   int
-	data    []byte
-	starts  []uint32 // with one more, for the end
+	object store.ObjectID
+	first  int
+	data   []byte
+	starts []uint32 // with one more, for the end
 }
 
 func (b *documentBlock) record(doc int) []byte {
@@ -46,9 +48,16 @@ func (s *Segment) blockSpan(block int) span {
 
 // WantDocument adds a document to the next round trip.
 func (s *Segment) WantDocument(f *Fetch, doc uint32) {
-	if block := s.blockOf(doc); int(doc) < s.Docs() && !f.has(pieceKey(s.object(), documentsPiece, 0, block)) {
+	if int(doc) >= s.Docs() || f.has(s.recordKey(doc)) {
+		return
+	}
+	if block := s.blockOf(doc); !f.has(pieceKey(s.object(), documentsPiece, 0, block)) {
 		f.want(&s.documents, s.blockSpan(block))
 	}
+}
+
+func (s *Segment) recordKey(doc uint32) cache.Key {
+	return pieceKey(s.object(), recordPiece, 0, int(doc))
 }
 
 // Document returns a document's ID, Origin and Source, which is the caller's. A tombstone has none.
@@ -66,45 +75,57 @@ func (s *Segment) Document(f *Fetch, doc uint32) (schema.Document, error) {
 	return document, nil
 }
 
+// record caches the one document, which is far more likely to be wanted again than its neighbours.
 func (s *Segment) record(f *Fetch, doc uint32) ([]byte, error) {
-	if b := f.block; b != nil && b.segment == s && b.first <= int(doc) && int(doc) < b.first+len(b.starts)-1 {
+	if f.scanning() {
+		return s.readRecord(f, doc)
+	}
+	return cached(f, s.recordKey(doc), func() ([]byte, int64, error) {
+		record, err := s.readRecord(f, doc)
+		return bytes.Clone(record), int64(len(record)), err
+	})
+}
+
+func (s *Segment) readRecord(f *Fetch, doc uint32) ([]byte, error) {
+	if b := f.block; b != nil && b.object == s.object() && b.first <= int(doc) && int(doc) < b.first+len(b.starts)-1 {
 		return b.record(int(doc)), nil
 	}
 	if int(doc) >= s.Docs() {
 		return nil, fmt.Errorf("segment %s has no document %d", s.object(), doc)
 	}
 	number := s.blockOf(doc)
-	read := func() (*documentBlock, int64, error) { return s.readBlock(f, number) }
-	var block *documentBlock
-	var err error
-	if !f.scanning() {
-		block, err = cached(f, pieceKey(s.object(), documentsPiece, 0, number), read)
-	} else if block, _, err = read(); err == nil {
-		block.segment, f.block = s, block
+	key := pieceKey(s.object(), documentsPiece, 0, number)
+	block, ok := lookup[*documentBlock](f, key)
+	if !ok {
+		var err error
+		if block, err = s.readBlock(f, number); err != nil {
+			return nil, err
+		}
+		if !f.scanning() {
+			f.source.Cache.PutMinor(key, block, int64(cap(block.data)+4*len(block.starts)))
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
+	f.block = block
 	return block.record(int(doc)), nil
 }
 
-func (s *Segment) readBlock(f *Fetch, number int) (*documentBlock, int64, error) {
+func (s *Segment) readBlock(f *Fetch, number int) (*documentBlock, error) {
 	compressed, err := f.read(&s.documents, s.blockSpan(number))
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	data, ok := decompress(compressed)
 	first := s.blocks[number].doc
-	block := &documentBlock{first: first, data: data, starts: make([]uint32, s.blocks[number+1].doc-first+1)}
+	block := &documentBlock{object: s.object(), first: first, data: data, starts: make([]uint32, s.blocks[number+1].doc-first+1)}
 	d := decoder{data: data}
 	for i := range block.starts[1:] {
 		d.record()
 		block.starts[i+1] = uint32(len(data) - len(d.data))
 	}
 	if !ok || !d.done() {
-		return nil, 0, f.corrupt(s.object(), documentsStream)
+		return nil, f.corrupt(s.object(), documentsStream)
 	}
-	return block, int64(cap(data) + 4*len(block.starts)), nil
+	return block, nil
 }
 
 // documentWriter gathers records into blocks.

@@ -198,7 +198,7 @@ func (f *Fetch) accept(wanted []wantedRow, rows [][]byte) (missing []wantedRow) 
 		f.Cost.Rows++
 		f.Cost.Bytes += len(rows[i])
 		if row.cache {
-			f.source.Cache.Put(id.key(), payload, int64(cap(rows[i])))
+			f.source.Cache.PutMinor(id.key(), payload, int64(cap(rows[i])))
 		}
 	}
 	return missing
