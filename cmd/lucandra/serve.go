@@ -70,6 +70,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 		return err
 	}
 	defer listener.Close()
+	defer limitMemory((f.cacheMiB+f.memoryMiB)<<20 + serveOverhead)()
 	log := f.options.Logger
 	db, err := a.open(ctx, lucandra.WithCacheSize(f.cacheMiB<<20), lucandra.WithLogger(log))
 	if err != nil {
@@ -81,6 +82,9 @@ func (a *app) serve(ctx context.Context, f *serveFlags) error {
 	log.Info("stopped")
 	return err
 }
+
+// serveOverhead is the room that the garbage collector gets beyond the cache and the requests.
+const serveOverhead = 384 << 20
 
 // complete checks the flags and fills in the server's options.
 func (f *serveFlags) complete(a *app) (err error) {

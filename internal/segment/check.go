@@ -66,6 +66,7 @@ func (fd *Field) check(f *Fetch) error {
 		return nil
 	}
 	var starts, lengths []uint32
+	var norms []uint8
 	var column columnWriter
 	if fd.HasPositions() {
 		layout, err := fd.Layout(f)
@@ -73,6 +74,9 @@ func (fd *Field) check(f *Fetch) error {
 			return err
 		}
 		if lengths, err = fd.readLengths(f); err != nil {
+			return err
+		}
+		if norms, err = fd.Norms(f); err != nil {
 			return err
 		}
 		starts = layout.DocStarts
@@ -107,7 +111,9 @@ func (fd *Field) check(f *Fetch) error {
 		}
 		found.Tokens += int64(len(p.Positions))
 		for i, doc := range p.Docs {
-			lengths[doc] -= p.Freqs[i]
+			if lengths[doc] -= p.Freqs[i]; len(p.norms) > 0 && p.norms[i] != uint32(norms[doc]) {
+				return fd.corrupt(f, postingsStream)
+			}
 		}
 	}
 	if c.Err() != nil {

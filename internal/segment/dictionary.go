@@ -143,8 +143,10 @@ func (fd *Field) find(f *Fetch, term string) (entry, error) {
 // possibleBlock returns the only block that may hold a term, or -1.
 func (fd *Field) possibleBlock(term string) int {
 	block := fd.blockOf(term)
-	if block >= 0 && fd.blocks[block+1].ord == fd.blocks[block].ord+1 && fd.blocks[block].first != term {
+	if block >= 0 && fd.isAlone(block) && fd.blocks[block].first != term {
 		return -1
 	}
 	return block
 }
+
+func (fd *Field) isAlone(block int) bool { return fd.blocks[block+1].ord == fd.blocks[block].ord+1 }

@@ -69,17 +69,22 @@ func (fd *Field) Impacts(f *Fetch, t *Term, average float32) (*Impacts, error) {
 	if old != nil {
 		im.All = old.All
 	} else {
-		norms, err := fd.Norms(f)
-		if err != nil {
-			return nil, err
-		}
 		p, err := fd.decodePostings(f, t, true)
 		if err != nil {
 			return nil, err
 		}
 		im.All = kernel.Retype[Impact](p.Freqs)
-		for i, doc := range p.Docs {
-			im.All[i] = min(im.All[i], maxFreq)<<8 | Impact(norms[doc])
+		for i, norm := range p.norms {
+			im.All[i] = min(im.All[i], maxFreq)<<8 | Impact(uint8(norm))
+		}
+		if len(p.norms) == 0 {
+			norms, err := fd.Norms(f)
+			if err != nil {
+				return nil, err
+			}
+			for i, doc := range p.Docs {
+				im.All[i] = min(im.All[i], maxFreq)<<8 | Impact(norms[doc])
+			}
 		}
 	}
 	im.bound(t.docs.Load().Values, fd.segmentDocs, f.levelTable(im.average))

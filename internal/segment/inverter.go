@@ -93,7 +93,7 @@ type inversion struct {
 }
 
 func (n *inversion) write(w *writer, v *inverter) {
-	w.startField(v.slot.Field, v.slot.Kind)
+	w.startField(v.slot.Field, v.slot.Kind, &v.shape)
 	if !v.derived {
 		n.invert(v)
 		from := uint32(0)
@@ -107,7 +107,7 @@ func (n *inversion) write(w *writer, v *inverter) {
 			from = to
 		}
 	}
-	w.finishField(&v.shape, v.derived)
+	w.finishField(v.derived)
 }
 
 // invert sorts the terms into keys and their occurrences likewise, leaving each term's end in next.

@@ -71,12 +71,22 @@ func (fd *Field) readShape(f *Fetch) (*shape, error) {
 // Norms returns each document's length, as bm25.Norm rounds it.
 func (fd *Field) Norms(f *Fetch) ([]uint8, error) {
 	return cached(f, fd.key(lengthsPiece, 0), func() ([]uint8, int64, error) {
-		lengths, err := fd.readLengths(f)
-		norms := make([]uint8, len(lengths))
-		for doc, length := range lengths {
-			norms[doc] = bm25.Norm(length)
+		d, err := fd.readAll(f, valuesStream)
+		if err != nil {
+			return nil, 0, err
 		}
-		return norms, int64(len(norms)), err
+		norms := make([]uint8, d.fits(fd.segmentDocs, kernel.GroupSize))
+		var lengths []uint32
+		for rest := norms; len(rest) > 0 && !d.bad; rest = rest[len(lengths):] {
+			lengths = d.packed(lengths[:0], min(len(rest), 32*kernel.GroupSize))
+			for i, length := range lengths {
+				rest[i] = bm25.Norm(length)
+			}
+		}
+		if !d.done() {
+			return nil, 0, fd.corrupt(f, valuesStream)
+		}
+		return norms, int64(len(norms)), nil
 	})
 }
 

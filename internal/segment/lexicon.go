@@ -9,7 +9,7 @@ import (
 
 const (
 	// PagesPerLexicon is how many pages make one Lexicon.
-	PagesPerLexicon = 16
+	PagesPerLexicon = 12
 	// LongTerm is the length, in characters, from which terms are no longer told apart by length.
 	LongTerm = 31
 )

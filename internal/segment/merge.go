@@ -135,14 +135,6 @@ func (m *merger) mergeField(name string, kind schema.Kind) error {
 	for i := range m.inputs {
 		fields[i] = m.inputs[i].Segment.Field(name, kind)
 	}
-	m.startField(name, kind)
-	if slices.ContainsFunc(fields, func(fd *Field) bool { return fd != nil && fd.Derived }) {
-		m.finishField(nil, true)
-		return nil
-	}
-	if err := eachTerm(m.f, fields, m.mergeTerm); err != nil {
-		return err
-	}
 	m.shape.reset()
 	for i, fd := range fields {
 		if fd != nil && fd.HasPositions() {
@@ -151,7 +143,14 @@ func (m *merger) mergeField(name string, kind schema.Kind) error {
 			}
 		}
 	}
-	m.finishField(&m.shape, false)
+	m.startField(name, kind, &m.shape)
+	derived := slices.ContainsFunc(fields, func(fd *Field) bool { return fd != nil && fd.Derived })
+	if !derived {
+		if err := eachTerm(m.f, fields, m.mergeTerm); err != nil {
+			return err
+		}
+	}
+	m.finishField(derived)
 	return m.err()
 }
 

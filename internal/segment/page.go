@@ -8,7 +8,7 @@ import (
 	"github.com/lucandra/lucandra/internal/kernel"
 )
 
-const blocksPerPage = 8
+const blocksPerPage = 16
 
 // Page is a decoded run of a field's dictionary, for queries that look at many terms.
 type Page struct {

@@ -3,8 +3,12 @@ package segment
 import "math"
 
 // The postings stream has, for each term, its gaps between documents less one (the first document is
-// in the dictionary) and then, for words, its frequencies less one. The positions stream has each
-// document's first position and then the gaps less one.
+// in the dictionary) and then, for words, its frequencies less one and, if it is rare, its documents'
+// norms. The positions stream has each document's first position and then the gaps less one.
+
+// rareDocs is the most documents of a rare word. Having its own norms, it is scored without reading
+// those of the whole field. Any other word is alone in its block, so the directory tells them apart.
+const rareDocs = 1024
 
 // Postings lists where a term occurs.
 type Postings struct {
@@ -13,9 +17,11 @@ type Postings struct {
 	Freqs []uint32
 	// Positions has Freqs[i] positions for Docs[i], one document after another.
 	Positions []uint32
+
+	norms []uint32 // of a rare word
 }
 
-func (p *Postings) reset() { p.Docs, p.Freqs, p.Positions = p.Docs[:0], p.Freqs[:0], p.Positions[:0] }
+func (p *Postings) reset() { *p = Postings{p.Docs[:0], p.Freqs[:0], p.Positions[:0], p.norms[:0]} }
 
 // docs appends a term's documents to dst. They rise strictly and are below limit.
 func (d *decoder) docs(dst []uint32, docFreq int, first uint32, limit int) []uint32 {
@@ -47,6 +53,9 @@ func (fd *Field) readPostings(f *Fetch, e *entry, p *Postings, freqs bool) error
 		for i, freq := range p.Freqs {
 			all |= freq
 			p.Freqs[i] = freq + 1
+		}
+		if e.docFreq <= rareDocs {
+			p.norms = d.packed(p.norms, e.docFreq)
 		}
 		if all > math.MaxInt32 {
 			d.fail()

@@ -163,7 +163,8 @@ func TestPostings(t *testing.T) {
 	}, true)
 	var got []string
 	for c := s.Field("stemmed", schema.KindWords).Cursor(NewFetch(t.Context(), source)); c.Next(); {
-		got = append(got, fmt.Sprintf("%s %v", c.Term(), *must(c.Postings(true))))
+		p := must(c.Postings(true))
+		got = append(got, fmt.Sprintf("%s {%v %v %v}", c.Term(), p.Docs, p.Freqs, p.Positions))
 	}
 	if want := []string{"big {[2] [1] [0]}", "cat {[0 2] [2 1] [0 3 3]}", "dog {[2] [1] [1]}"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -54,22 +54,22 @@ func (fd *Field) Want(f *Fetch, t *Term, need Need) {
 		need &^= NeedOffsets
 	}
 	if need != NeedCount && t.docFreq > 0 {
-		fd.wantParts(f, t.postings, t.positions, need)
+		fd.wantParts(f, t.postings, t.positions, need, t.docFreq > rareDocs)
 	}
 }
 
 func (fd *Field) wantTerm(f *Fetch, text string, need Need) {
 	if block := fd.possibleBlock(text); block >= 0 {
 		f.want(&fd.streams[termsStream], fd.blockSpan(block, termsStream))
-		fd.wantParts(f, fd.blockSpan(block, postingsStream), fd.blockSpan(block, positionsStream), need)
+		fd.wantParts(f, fd.blockSpan(block, postingsStream), fd.blockSpan(block, positionsStream), need, fd.isAlone(block))
 	}
 }
 
-func (fd *Field) wantParts(f *Fetch, postings, positions span, need Need) {
+func (fd *Field) wantParts(f *Fetch, postings, positions span, need Need, common bool) {
 	if need != NeedCount {
 		f.want(&fd.streams[postingsStream], postings)
 	}
-	if need&NeedImpacts != 0 && fd.HasPositions() {
+	if need&NeedImpacts != 0 && fd.HasPositions() && (common || need&NeedOffsets != 0) {
 		fd.wantAll(f, valuesStream, lengthsPiece)
 	}
 	if need&NeedOffsets != 0 {

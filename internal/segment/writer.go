@@ -3,6 +3,7 @@ package segment
 import (
 	"errors"
 
+	"github.com/lucandra/lucandra/internal/bm25"
 	"github.com/lucandra/lucandra/internal/kernel"
 	"github.com/lucandra/lucandra/schema"
 	"github.com/lucandra/lucandra/store"
@@ -36,6 +37,7 @@ type fieldWriter struct {
 	name  string
 	kind  schema.Kind
 	words bool
+	shape *shape
 	Stats
 	blocks     int
 	blockTable []byte
@@ -83,12 +85,15 @@ func (w *writer) finishDocuments(docs int) {
 	}
 }
 
-func (w *writer) startField(name string, kind schema.Kind) {
-	w.field = fieldWriter{name: name, kind: kind, words: hasPositions(kind), blockTable: w.field.blockTable[:0], previous: w.field.previous[:0]}
+// startField needs the shape of a field of words, which finishField destroys.
+func (w *writer) startField(name string, kind schema.Kind, s *shape) {
+	w.field = fieldWriter{name: name, kind: kind, words: hasPositions(kind), shape: s, blockTable: w.field.blockTable[:0], previous: w.field.previous[:0]}
 	for i := range w.streams {
 		w.streams[i].name, w.streams[i].out = streamName(streamRoles[i], name), w.rows
 	}
-	if !w.field.words {
+	if w.field.words {
+		s.pad(w.info.Docs)
+	} else {
 		w.column.reset(w.info.Docs)
 	}
 }
@@ -102,16 +107,23 @@ func (w *writer) addTerm(term []byte, p *Postings) {
 		fw.Tokens += int64(len(p.Docs))
 		w.column.add(uint32(fw.Terms), p.Docs)
 	}
+	common := fw.words && len(p.Docs) > rareDocs
+	if p.norms = p.norms[:0]; fw.words && !common {
+		for _, doc := range p.Docs {
+			p.norms = append(p.norms, uint32(bm25.Norm(fw.shape.lengths[doc])))
+		}
+	}
 	var postings, positions []byte
 	if fw.words || len(p.Docs) > 1 {
 		p.encode()
 		postings = kernel.AppendPacked(kernel.AppendPacked(w.scratch[postingsStream][:0], p.Docs[1:]), p.Freqs)
+		postings = kernel.AppendPacked(postings, p.norms)
 		positions = kernel.AppendPacked(w.scratch[positionsStream][:0], p.Positions)
 		w.scratch[postingsStream], w.scratch[positionsStream] = postings, positions
 	}
 
 	blockSize := w.streams[postingsStream].size - fw.starts[postingsStream] + w.streams[positionsStream].size - fw.starts[positionsStream]
-	if fw.terms == termsPerBlock || blockSize+len(postings)+len(positions) > blockBytes {
+	if common || fw.terms == termsPerBlock || blockSize+len(postings)+len(positions) > blockBytes {
 		w.closeBlock()
 	}
 	if fw.terms++; fw.terms == 1 {
@@ -127,6 +139,9 @@ func (w *writer) addTerm(term []byte, p *Postings) {
 	if len(postings) > 0 {
 		w.streams[postingsStream].write(postings)
 		w.streams[positionsStream].write(positions)
+	}
+	if common {
+		w.closeBlock()
 	}
 }
 
@@ -146,12 +161,11 @@ func (w *writer) closeBlock() {
 	fw.terms, fw.previous, fw.firstDoc = 0, fw.previous[:0], 0
 }
 
-// finishField needs the shape of a field of words, and destroys it. A derived field has no terms.
-func (w *writer) finishField(s *shape, derived bool) {
-	fw, buffer := &w.field, w.scratch[postingsStream][:0]
+// finishField ends a field. A derived one has no terms.
+func (w *writer) finishField(derived bool) {
+	fw, s, buffer := &w.field, w.field.shape, w.scratch[postingsStream][:0]
 	w.closeBlock()
 	if fw.words {
-		s.pad(w.info.Docs)
 		offsets := int64(len(s.widths))
 		for _, width := range s.widths {
 			offsets += int64(width)
