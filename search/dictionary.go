@@ -10,24 +10,20 @@ import (
 )
 
 func (x *execution) wantSelection(v *values, s *selection) {
-	if s.pattern != nil {
-		x.wantLexicons(v, s)
-		return
-	}
 	for _, fd := range v.in {
 		if fd == nil || fd.Terms == 0 {
 			continue
 		}
-		first, last := s.pages(fd)
-		if !v.isWords() && s.isRange() {
+		if first, last := s.pages(fd); v.isWords() || !s.isRange() {
+			fd.WantPages(&x.fetch, first, last)
+		} else {
 			fd.WantColumn(&x.fetch)
 			fd.WantPage(&x.fetch, first)
 			fd.WantPage(&x.fetch, last)
-		} else if len(v.in) > 1 {
-			for page := first; page <= last; page++ {
-				fd.WantPage(&x.fetch, page)
-			}
 		}
+	}
+	if s.pattern != nil {
+		x.wantLexicons(v, s)
 	}
 }
 

@@ -29,6 +29,7 @@ func (x *execution) neighbours(v *values, text string, edits, prefixLength, limi
 	length, signature, distance := utf8.RuneCountInString(text), kernel.Signature(text), pattern.NewDistance(text)
 	prefix := string([]rune(text)[:min(prefixLength, length)])
 	within := &selection{low: prefix, high: afterPrefix(prefix)}
+	x.wantSelection(v, within)
 	x.wantLexicons(v, within)
 	similarity := func(apart, other int) float32 { return 1 - float32(apart)/float32(max(min(length, other), 1)) }
 	found := make([]neighbour, 0, 32)

@@ -152,7 +152,7 @@ func severalSegments(t *testing.T) store.Store {
 
 func TestColdRoundTripsDoNotGrowWithSegments(t *testing.T) {
 	s := severalSegments(t)
-	for text, most := range map[string]int{"w1": 4, "+w1 +x8": 4, "w1 x9 all": 4, `"w1 x8"`: 4, "y12*": 5, "x123~1": 5, "+w1 +n:[5 TO 999999]": 4} {
+	for text, most := range map[string]int{"w1": 4, "+w1 +x8": 4, "w1 x9 all": 4, `"w1 x8"`: 4, "y12*": 4, "x1?3": 4, "x123~1": 5, "+w1 +n:[5 TO 999999]": 4} {
 		counted := &storetest.Faulty{Store: s}
 		result := check(openOn(t, counted).Search(t.Context(), text))
 		if trips := counted.RoundTrips(); trips > most || result.Cost.RoundTrips != trips || len(result.Hits) == 0 {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -49,6 +50,8 @@ A facet summarises a field over all the matches:
 			return nil
 		},
 		RunE: a.withIndex(func(ctx context.Context, ix *lucandra.Index, args []string) error {
+			// The process ends soon, and collecting its small heap would take a fifth of its time.
+			defer debug.SetGCPercent(debug.SetGCPercent(400))
 			return a.search(ctx, ix, strings.Join(args, " "), &f)
 		}),
 	}

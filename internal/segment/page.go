@@ -61,6 +61,22 @@ func (fd *Field) WantPage(f *Fetch, page int) *Page {
 	return p
 }
 
+// WantPages adds a run of pages to the next round trip. If that reads little, their postings come too,
+// before it is known which of them are needed.
+func (fd *Field) WantPages(f *Fetch, first, last int) {
+	if first > last || f.has(fd.key(pagePiece, first)) {
+		return
+	}
+	from, _ := fd.pageBlocks(first)
+	_, to := fd.pageBlocks(last)
+	for page := first; page <= last; page++ {
+		fd.WantPage(f, page)
+	}
+	if postings := (span{fd.blocks[from].offsets[postingsStream], fd.blocks[to].offsets[postingsStream]}); postings.to-postings.from <= readAhead {
+		f.want(&fd.streams[postingsStream], postings)
+	}
+}
+
 // Page returns one page of the dictionary.
 func (fd *Field) Page(f *Fetch, page int) (*Page, error) {
 	if p := fd.WantPage(f, page); p != nil {
