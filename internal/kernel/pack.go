@@ -47,11 +47,12 @@ func AppendPacked(dst []byte, values []uint32) []byte {
 // Unpack fills dst from a packed list and returns the bytes after it. It reports false if src is
 // too short or malformed.
 func Unpack(dst []uint32, src []byte) (rest []byte, ok bool) {
-	var padded [4*GroupSize + 32]byte
 	for len(dst) > 0 {
-		done, used := unpackGroups(dst, src)
-		if dst, src = dst[done:], src[used:]; len(dst) == 0 {
-			break
+		if len(dst) >= GroupSize {
+			done, used := unpackGroups(dst, src)
+			if dst, src = dst[done:], src[used:]; len(dst) == 0 {
+				break
+			}
 		}
 		if len(src) == 0 || src[0] > 32 {
 			return nil, false
@@ -61,12 +62,7 @@ func Unpack(dst []uint32, src []byte) (rest []byte, ok bool) {
 		if src = src[1:]; len(src) < size {
 			return nil, false
 		}
-		in := src
-		if len(in) < size+8 {
-			copy(padded[:], in)
-			in = padded[:]
-		}
-		unpackGroup(group, in, width)
+		unpackGroup(group, src, width)
 		dst, src = dst[len(group):], src[size:]
 	}
 	return src, true
@@ -75,7 +71,15 @@ func Unpack(dst []uint32, src []byte) (rest []byte, ok bool) {
 func unpackGroup(group []uint32, in []byte, width uint) {
 	mask, bit := uint64(1)<<width-1, uint(0)
 	for i := range group {
-		group[i] = uint32(binary.LittleEndian.Uint64(in[bit>>3:]) >> (bit & 7) & mask)
+		var word uint64
+		if rest := in[bit>>3:]; len(rest) >= 8 {
+			word = binary.LittleEndian.Uint64(rest)
+		} else {
+			for j, b := range rest {
+				word |= uint64(b) << (8 * j & 63)
+			}
+		}
+		group[i] = uint32(word >> (bit & 7) & mask)
 		bit += width
 	}
 }

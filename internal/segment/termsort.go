@@ -35,7 +35,7 @@ func (t *termTable) sort(keys, spare []sortKey, depth int) {
 		keys[i].word = bits.ReverseBytes64(firstWord(term[min(depth, len(term)):]))
 		longest = max(longest, len(term))
 	}
-	if len(keys) < 128 || longest <= depth {
+	if len(keys) < 96 || longest <= depth {
 		slices.SortFunc(keys, func(a, b sortKey) int {
 			if a.word < b.word {
 				return -1
