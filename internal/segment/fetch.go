@@ -32,7 +32,7 @@ type Fetch struct {
 	held   map[rowID][]byte
 	wanted []wantedRow
 	// windows is what a scan holds of each stream. It is nil in any other Fetch.
-	windows map[rowID]window
+	windows map[*stream]window
 	block   *documentBlock
 }
 
@@ -58,7 +58,7 @@ func NewFetch(ctx context.Context, source *Source) *Fetch { return &Fetch{ctx: c
 // NewScan returns a Fetch for reading streams from end to end, in bounded memory and without
 // pushing others' rows out of the cache.
 func NewScan(ctx context.Context, source *Source) *Fetch {
-	return &Fetch{ctx: ctx, source: source, windows: map[rowID]window{}}
+	return &Fetch{ctx: ctx, source: source, windows: map[*stream]window{}}
 }
 
 // Reset makes f as NewFetch does.
@@ -111,15 +111,14 @@ func (f *Fetch) read(s *stream, part span) ([]byte, error) {
 	case !f.scanning():
 		return f.assemble(s, part)
 	}
-	id := rowID{s.object, s.ref(0).Key.Row}
-	w := f.windows[id]
+	w := f.windows[s]
 	if part.from < w.from || part.to > w.from+len(w.data) {
 		w.from = part.from / rowSize * rowSize
 		var err error
 		if w.data, err = f.take(s, span{w.from, min(s.size, max(part.to, w.from+readAhead))}); err != nil {
 			return nil, err
 		}
-		f.windows[id] = w
+		f.windows[s] = w
 	}
 	return w.data[part.from-w.from : part.to-w.from], nil
 }

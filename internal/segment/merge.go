@@ -24,6 +24,7 @@ type renumbering struct {
 	drop kernel.Bitmap
 	// bases has the new number of the first kept document of each 64.
 	bases []uint32
+	whole bool // nothing is dropped
 }
 
 func (r *renumbering) number(doc uint32) uint32 {
@@ -39,8 +40,9 @@ func Merge(f *Fetch, inputs []Input, out store.ObjectWriter, object store.Object
 	docs := 0
 	for i, input := range inputs {
 		r, words := &m.inputs[i], kernel.Words(input.Segment.Docs())
-		*r = renumbering{input, make(kernel.Bitmap, words), make([]uint32, words)}
+		*r = renumbering{input, make(kernel.Bitmap, words), make([]uint32, words), false}
 		copy(r.drop, input.Drop)
+		r.whole = r.drop.Count() == 0
 		for doc := range uint32(input.Segment.Docs()) {
 			if doc%64 == 0 {
 				r.bases[doc/64] = uint32(docs)
@@ -163,6 +165,13 @@ func (m *merger) mergeTerm(cursors []numberedCursor) error {
 			return err
 		}
 		r, positions := &m.inputs[c.number], p.Positions
+		if r.whole {
+			for _, doc := range p.Docs {
+				merged.Docs = append(merged.Docs, r.bases[0]+doc)
+			}
+			merged.Freqs, merged.Positions = append(merged.Freqs, p.Freqs...), append(merged.Positions, positions...)
+			continue
+		}
 		for i, doc := range p.Docs {
 			kept := !r.drop.Has(doc)
 			if kept {
