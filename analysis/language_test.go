@@ -26,7 +26,7 @@ func TestFormsOfAWordShareATerm(t *testing.T) {
 		"hungarian": {"ház házból hazbol házak házról háznál"},
 		"norwegian": {"båt båter baten"},
 		"russian":   {"книга книги книгой", "ёлка елки", "красный красная"},
-		"spanish":   {"habitación habitacion habitaciones", "canción canciones cancion", "comer comían comerán", "necesario necesaria necesarios"},
+		"spanish":   {"habitación habitacion habitaciones", "canción canciones cancion", "comer comían comerán comió comio comía comías", "vivir vivió vivía", "cambiar cambió cambio cambios", "necesario necesaria necesarios"},
 		"swedish":   {"flicka flickor flickorna", "båt batar"},
 	} {
 		for _, family := range families {
