@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"iter"
 	"time"
@@ -13,14 +14,16 @@ import (
 
 // An export puts these members before a document's own. They are told from a document's own members of
 // the same names by their spacing, with a space after the value or comma and none after the colon, so
-// that reading an export takes away exactly what writing it added.
+// that reading an export takes away exactly what writing it added. On a line with other spacing, _id is
+// the document's own and expiryMember still gives the expiry time.
 const (
+	expiryMember   = "$expires"
 	exportedID     = `"` + schema.IDField + `":`
-	exportedExpiry = `"_expires":`
+	exportedExpiry = `"` + expiryMember + `":`
 )
 
 // WriteJSONL writes the documents as JSON Lines and returns how many there were. It adds _id where a
-// Reader would not find the id otherwise, and _expires where a document expires. Reading the output
+// Reader would not find the id otherwise, and $expires where a document expires. Reading the output
 // gives the same documents, but for the line breaks of indented ones.
 func WriteJSONL(w io.Writer, documents iter.Seq2[schema.Document, error]) (count int, err error) {
 	out := bufio.NewWriterSize(w, 64<<10)
@@ -61,7 +64,7 @@ func appendLine(dst []byte, doc schema.Document) []byte {
 
 // carriesID reports whether reading the source gives this id and leaves the source whole.
 func carriesID(source []byte, id string) bool {
-	if _, _, ok := cutExported(bytes.TrimPrefix(source, []byte("{")), exportedID); ok {
+	if _, _, ok := cutExported(bytes.TrimPrefix(source, []byte("{")), exportedID); ok || hasExpiry(source) {
 		return false
 	}
 	own, err := defaultKey(source)
@@ -83,6 +86,31 @@ func takeExported(doc *schema.Document) bool {
 	doc.Source = doc.Source[len(doc.Source)-len(rest)-1:]
 	doc.Source[0] = '{'
 	return true
+}
+
+func hasExpiry(source []byte) bool {
+	if bytes.IndexByte(source, '$') < 0 {
+		return false
+	}
+	_, ok := schema.Member(source, expiryMember)
+	return ok
+}
+
+// takeExpiry moves the expiry time from a source of any layout to the document.
+func takeExpiry(doc *schema.Document) error {
+	if !hasExpiry(doc.Source) || !json.Valid(doc.Source) {
+		return nil
+	}
+	kept := append(make([]byte, 0, len(doc.Source)), '{')
+	for name, raw := range schema.Members(doc.Source) {
+		if string(name) != expiryMember {
+			kept = append(append(append(schema.AppendQuoted(kept, name), ':'), raw...), ',')
+		} else if err := doc.Expires.UnmarshalJSON(raw); err != nil {
+			return fmt.Errorf(`%s holds %.60q; write a time such as "2030-01-31T12:00:00Z", or remove it`, expiryMember, raw)
+		}
+	}
+	doc.Source = append(bytes.TrimSuffix(kept, []byte(",")), '}')
+	return nil
 }
 
 func cutExported(members []byte, name string) (text, rest []byte, ok bool) {

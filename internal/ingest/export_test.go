@@ -35,7 +35,7 @@ func TestExportReadsBackTheSame(t *testing.T) {
 		"a\"\n", `{ "b":1}`,
 		"empty", `{}`,
 		"other", `{"id":1}`,
-		"own", `{"_id": "own", "_expires": "2030-01-01T00:00:00Z"}`,
+		"own", `{"_id": "own", "$expires": "2030-01-01T00:00:00Z"}`,
 		"overridden", `{"_id":"own"}`,
 		"lookalike", `{"_id":"lookalike", "b":1}`,
 		"expiring", `{"id":"expiring"}`,
@@ -55,6 +55,29 @@ func TestExportReadsBackTheSame(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q\nwant %q", transcript(each(got)), transcript(each(want)))
+	}
+}
+
+func TestExpirySurvivesReformattingAndAnotherID(t *testing.T) {
+	expires := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
+	for _, test := range []struct{ line, idField, id, source string }{
+		{`{"_id":"a","$expires":"2030-01-02T03:04:05Z","n":1.10}`, "", "a", `{"_id":"a","n":1.10}`},
+		{`{"n": [1], "_id": "a", "$expires": "2030-01-02T03:04:05Z"}`, "", "a", `{"n":[1],"_id":"a"}`},
+		{`{"_id":"a", "$expires":"2030-01-02T03:04:05Z", "n":7}`, "n", "7", `{"n":7}`},
+		{`{"$expires":"2030-01-02T03:04:05Z","n":7}`, "n", "7", `{"n":7}`},
+	} {
+		count := 0
+		for doc, err := range NewReader(Options{ID: test.idField}).Stream(t.Context(), "f", strings.NewReader(test.line)) {
+			if count++; err != nil || doc.ID != test.id || string(doc.Source) != test.source || !doc.Expires.Equal(expires) {
+				t.Errorf("%s: got %s %s %v, %v", test.line, doc.ID, doc.Source, doc.Expires, err)
+			}
+		}
+		if count != 1 {
+			t.Errorf("%s gave %d documents", test.line, count)
+		}
+	}
+	if got := strings.Join(read(t, "f", `{"id":1,"$expires":"soon"}`, Options{}), ""); !strings.Contains(got, "write a time such as") {
+		t.Errorf("got %s", got)
 	}
 }
 

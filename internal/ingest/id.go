@@ -38,13 +38,7 @@ var errNoID = errors.New("the record has no id, although others have; give it on
 // record yields a JSON object with the id that it holds, or else a generated one.
 func (in *input) record(source []byte, line int) error {
 	doc := schema.Document{Source: source, Place: in.place(line)}
-	var err error
-	if in.ids.fields != nil {
-		doc.ID, err = in.ids.fromFields(source)
-	} else {
-		err = in.ids.fromDefault(&doc)
-	}
-	switch {
+	switch err := in.ids.identify(&doc); {
 	case err != nil:
 		return in.badRecord(doc, err)
 	case doc.ID == "":
@@ -160,14 +154,24 @@ func (ids *ids) keep(id []byte) string {
 	return ids.text.String()[start:]
 }
 
-// fromDefault sets the id from _id or id, if the document has either.
-func (ids *ids) fromDefault(doc *schema.Document) error {
+// identify sets the id, from the chosen fields or else from _id or id, and any expiry time.
+func (ids *ids) identify(doc *schema.Document) error {
+	if ids.fields != nil {
+		id, err := ids.fromFields(doc.Source)
+		if err == nil && !takeExported(doc) {
+			err = takeExpiry(doc)
+		}
+		doc.ID = id
+		return err
+	}
 	if takeExported(doc) {
 		return nil
 	}
 	id, err := defaultKey(doc.Source)
-	doc.ID = ids.keep(id)
-	return err
+	if doc.ID = ids.keep(id); err != nil {
+		return err
+	}
+	return takeExpiry(doc)
 }
 
 func defaultKey(source []byte) ([]byte, error) {
