@@ -10,17 +10,26 @@ import (
 	"github.com/lucandra/lucandra/internal/web"
 )
 
+// demoIndex keeps the demo's bookmarks apart from the files that a newcomer loads next.
+const demoIndex = "bookmarks"
+
 func (a *app) demoCommand() *cobra.Command {
 	var address string
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Serve a searchable bookmark site",
-		Long: `Serve a small bookmark site on this machine. If the index does not exist, it is made from the
-built-in bookmarks. Changes are kept in the store, where the other commands see them too.`,
+		Long: `Serve a small bookmark site on this machine. It uses the index "bookmarks" unless --index names
+another. If the index does not exist, it is made from the built-in bookmarks. Changes are kept in
+the store, where the other commands see them too.`,
 		Example: `  lucandra demo
-  lucandra demo --index bookmarks --listen 127.0.0.1:8000
+  lucandra demo --index links --listen 127.0.0.1:8000
   lucandra demo --store cassandra://127.0.0.1/lucandra`,
 		Args: noArguments,
+		PreRun: func(cmd *cobra.Command, _ []string) {
+			if !cmd.Flag("index").Changed {
+				a.indexName = demoIndex
+			}
+		},
 		RunE: a.withDB(func(ctx context.Context, db *lucandra.DB, _ []string) error {
 			return a.demo(ctx, db.Index(a.indexName), address)
 		}),
@@ -43,7 +52,7 @@ func (a *app) demo(ctx context.Context, ix *lucandra.Index, address string) erro
 		return err
 	}
 	if seeded > 0 {
-		a.notef("Loaded %d bookmarks into %q in %s. To keep your own files apart, give them another --index.", seeded, ix.Name(), a.storeName())
+		a.notef("Loaded %d bookmarks into %q in %s. Other commands reach them with that --index.", seeded, ix.Name(), a.storeName())
 	}
 	a.notef("Open http://%s in a browser. Ctrl-C stops the demo.", listener.Addr())
 	return web.Serve(ctx, listener, demo.Handler(ix))

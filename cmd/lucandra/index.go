@@ -37,6 +37,7 @@ type indexFlags struct {
 	writer  lucandra.WriterOptions
 	memory  int64
 	skipBad bool
+	sync    bool
 	indexBy string
 	table   tableFlags
 }
@@ -52,6 +53,7 @@ Avro, bookmarks, mbox, and text, Markdown and HTML.
 
 A run is one commit. If a record is bad, or the run is interrupted, nothing is published.`,
 		Example: `  lucandra index bookmarks.html notes/ mail.mbox
+  lucandra index notes/ --sync
   lucandra index products.csv.gz --id sku --field description=english --skip-bad
   lucandra index messages.jsonl --index inbox- --index-by user
   lucandra index --from-table shop.orders --sync --store cassandra://127.0.0.1/lucandra
@@ -75,6 +77,9 @@ A run is one commit. If a record is bad, or the run is interrupted, nothing is p
 	flags.StringVar(&f.indexBy, "index-by", "", "send each document to the index named by --index plus its `FIELD`")
 	flags.IntVar(&f.writer.Threads, "threads", 0, "index on `N` threads (default one for each core)")
 	flags.Int64Var(&f.memory, "memory", index.DefaultMemory>>20, "hold this many `MIB` before writing segments; the process needs up to 384 more")
+	flags.BoolVar(&f.sync, "sync", false, "also remove the documents whose files have left the folder, or rows the table")
+	cmd.MarkFlagsMutuallyExclusive("sync", "index-by")
+	cmd.MarkFlagsMutuallyExclusive("sync", "skip-bad")
 	f.table.registerSource(cmd)
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,6 +35,11 @@ func registerInputFlags(cmd *cobra.Command, o *ingest.Options) {
 }
 
 func (a *app) indexFiles(ctx context.Context, db *lucandra.DB, paths []string, f *indexFlags) error {
+	if f.sync {
+		if f.writer.Sync = folderOrigin(paths[0]); f.writer.Sync == "" || len(paths) > 1 {
+			return usagef("--sync follows one folder, or a table; name a folder that exists, or use --from-table KS.TABLE")
+		}
+	}
 	total, err := inputSize(paths)
 	if err != nil {
 		return err
@@ -46,8 +52,9 @@ func (a *app) indexFiles(ctx context.Context, db *lucandra.DB, paths []string, f
 	reader := ingest.NewReader(options)
 	docs := func(yield func(lucandra.Document, error) bool) {
 		for _, path := range paths {
+			origin := folderOrigin(path)
 			for doc, err := range a.readPath(ctx, reader, path) {
-				if !yield(doc, err) {
+				if doc.Origin = origin; !yield(doc, err) {
 					return
 				}
 			}
@@ -59,6 +66,16 @@ func (a *app) indexFiles(ctx context.Context, db *lucandra.DB, paths []string, f
 	}
 	a.noteInput(reader.Summary())
 	return nil
+}
+
+// folderOrigin is the Origin of a folder's documents, by which a later --sync finds them. It is empty
+// for anything but a folder.
+func folderOrigin(path string) string {
+	if info, err := os.Stat(path); path == standardInput || err != nil || !info.IsDir() {
+		return ""
+	}
+	origin, _ := filepath.Abs(path) // empty on failure
+	return origin
 }
 
 func (a *app) readPath(ctx context.Context, reader *ingest.Reader, path string) documentStream {

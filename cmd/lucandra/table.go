@@ -19,8 +19,8 @@ import (
 
 // tableFlags name a Cassandra table that a command reads or writes.
 type tableFlags struct {
-	name, url           string
-	wide, sync, skipBad bool
+	name, url     string
+	wide, skipBad bool
 }
 
 func (f *tableFlags) register(cmd *cobra.Command, flag, usage string) {
@@ -32,9 +32,6 @@ func (f *tableFlags) register(cmd *cobra.Command, flag, usage string) {
 
 func (f *tableFlags) registerSource(cmd *cobra.Command) {
 	f.register(cmd, "from-table", "read the Cassandra table `KS.TABLE` in place of files")
-	cmd.Flags().BoolVar(&f.sync, "sync", false, "also remove the table's documents whose rows are gone")
-	cmd.MarkFlagsMutuallyExclusive("sync", "index-by")
-	cmd.MarkFlagsMutuallyExclusive("sync", "skip-bad")
 	for _, forFiles := range []string{"id", "format", "columns", "encoding"} {
 		cmd.MarkFlagsMutuallyExclusive("from-table", forFiles)
 	}
@@ -87,7 +84,7 @@ func (a *app) indexTable(ctx context.Context, db *lucandra.DB, f *indexFlags) er
 		f.writer.Fields = source.Fields(nil, f.writer.Fields)
 		err = source.CheckFields(f.indexBy)
 	} else {
-		err = source.Configure(ctx, db.Index(a.indexName), &f.writer, f.table.sync)
+		err = source.Configure(ctx, db.Index(a.indexName), &f.writer, f.sync)
 	}
 	if err != nil {
 		return err
