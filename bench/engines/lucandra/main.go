@@ -16,7 +16,7 @@ import (
 	"github.com/lucandra/lucandra"
 )
 
-const usage = "usage: index CORPUS DIR THREADS | index-segmented CORPUS DIR REPLACEMENTS | optimize DIR | query DIR"
+const usage = "usage: index CORPUS DIR THREADS | index-segmented CORPUS DIR REPLACEMENTS | optimize DIR | query DIR | threads DIR QUERIES"
 
 func main() {
 	if err := run(context.Background(), os.Args[1:]); err != nil {
@@ -49,6 +49,8 @@ func run(ctx context.Context, args []string) error {
 		return withIndex(ctx, args[1], func(ix *lucandra.Index) error { return ix.Merge(ctx) })
 	case len(args) == 2 && args[0] == "query":
 		return withIndex(ctx, args[1], func(ix *lucandra.Index) error { return serve(ctx, ix, os.Stdin, os.Stdout) })
+	case len(args) == 3 && args[0] == "threads":
+		return withIndex(ctx, args[1], func(ix *lucandra.Index) error { return compareThreads(ctx, ix, args[2]) })
 	}
 	return errors.New(usage)
 }
