@@ -1,6 +1,8 @@
 package search
 
-import "github.com/lucandra/lucandra/internal/kernel"
+import (
+	"github.com/lucandra/lucandra/internal/kernel"
+)
 
 // directShare says how much work is worth doing without bounds: one probe for so many documents.
 // Summing the bounds of every block costs about the same.
@@ -32,9 +34,18 @@ func (x *execution) rank(m scorer) {
 	case *sumScorer:
 		if len(m.must)+len(m.filters) == 0 && m.minShould == 1 {
 			r.rankUnion(m)
-		} else if lead := m.loneTerm(); lead == nil || !r.rankHead(m, lead) {
-			r.rankMatches(m)
+		} else {
+			r.rankOptional(m)
+			r.rankRest(m)
 		}
+	}
+}
+
+// settle offers some documents, and keeps later steps from meeting them again.
+func (r *ranker) settle(m scorer, s docSet) {
+	r.offerAll(m, s)
+	if r.seenSet().AddAll(s.list); s.bits != nil {
+		r.seen.Or(r.seen, s.bits)
 	}
 }
 
@@ -128,24 +139,6 @@ func (r *ranker) rankPhrase(m *phraseScorer) {
 	}
 }
 
-// loneTerm returns the one clause whose score varies, if it is a term that every match has.
-func (m *sumScorer) loneTerm() (lone *termScorer) {
-	if len(m.must) == 0 && len(m.should) == 1 && m.minShould == 1 {
-		lone, _ = m.should[0].(*termScorer)
-		return lone
-	}
-	for _, clause := range m.must {
-		if _, isConstant := clause.(*constantScorer); !isConstant {
-			t, isTerm := clause.(*termScorer)
-			if !isTerm || lone != nil || len(m.should) > 0 {
-				return nil
-			}
-			lone = t
-		}
-	}
-	return lone
-}
-
 // rankHead tries a term's best postings, and reports whether no other can be wanted.
 func (r *ranker) rankHead(m scorer, lead *termScorer) bool {
 	head := lead.impacts.Head
@@ -196,30 +189,5 @@ func (r *ranker) rankMatches(m scorer) {
 		r.rankBlocks(m, r.bitmapOf(m.matches(false)))
 	} else if count > 0 {
 		r.offerAll(m, s)
-	}
-}
-
-// rankUnion takes the clauses with the highest scores one at a time, while that is cheap. It often
-// ends there, because the clauses that are left cannot lift a document to the floor between them.
-func (r *ranker) rankUnion(m *sumScorer) {
-	for budget := r.budget(); len(m.should) > 0 && m.max() >= r.top.floor && r.running(); m.should = m.should[1:] {
-		if lead := m.loneTerm(); lead != nil && r.rankHead(m, lead) {
-			return
-		}
-		first := m.should[0]
-		if _, isTerm := first.(*termScorer); !isTerm {
-			first.matches(true) // for its true size
-		}
-		if budget -= (first.size() + 8) * len(m.should); budget < 0 {
-			r.rankBlocks(m, nil)
-			return
-		}
-		s := first.matches(true)
-		if r.offerAll(m, s); len(m.should) == 1 || float32(sumOfMax(m.should[1:])*roundingSlack)*max(m.tie, 1) < r.top.floor {
-			return
-		}
-		if r.seenSet().AddAll(s.list); s.bits != nil {
-			r.seen.Or(r.seen, s.bits)
-		}
 	}
 }

@@ -157,7 +157,7 @@ func (m *sumScorer) score(places []uint32, scores []float32, docs []uint32, floo
 	}
 	state = state[:len(docs)]
 	for i, place := 0, 0; i < len(docs); i, place = i+1, place+1 {
-		for given[place] != docs[i] {
+		for len(docs) < len(given) && given[place] != docs[i] {
 			place++
 		}
 		state[i] = candidate{place: uint16(place)}
