@@ -185,19 +185,6 @@ func (m *phraseScorer) withinValues(ranks, offsets []uint32) []uint32 {
 	return kept
 }
 
-// nearPairs keeps the ranks of the offsets that have the other word in reach, in the same value.
-func (m *phraseScorer) nearPairs(ranks, offsets []uint32) []uint32 {
-	other, starts, slop, n := m.words[1].offsets, m.layout.Values.Values, m.sloppy.slop, 0
-	apart := m.words[1].position - m.words[0].position
-	for i, rank := range ranks {
-		right := int(offsets[i]) + apart
-		if ranks[n] = rank; other.HasBetween(max(right-slop, int(starts[rank-1])), min(right+slop+1, int(starts[rank]))) {
-			n++
-		}
-	}
-	return ranks[:n]
-}
-
 func (m *phraseScorer) docOf(rank uint32) uint32 {
 	if m.layout.ValueDocs != nil {
 		return m.layout.ValueDocs[rank-1]
@@ -225,30 +212,6 @@ func (m *phraseScorer) addAll(found *phraseMatches, ranks []uint32) {
 	}
 	if found.docs = docs[:last+1]; found.freqs != nil {
 		found.freqs = freqs[:last+1]
-	}
-}
-
-// addSloppy walks each of some values, except the one before. With more, the last may have further offsets.
-func (m *phraseScorer) addSloppy(found *phraseMatches, ranks []uint32, before uint32, floor float32, more bool) {
-	starts, bounded := m.layout.Values.Values, floor > 0 && m.sloppy.isPair() && m.layout.ValueDocs == nil
-	for from, to := 0, 1; from < len(ranks); from, to = to, to+1 {
-		rank := ranks[from]
-		for to < len(ranks) && ranks[to] == rank {
-			to++
-		}
-		doc := m.docOf(rank)
-		// An offset of a pair is in at most two matches, of which at most one is exact.
-		if rank == before || bounded && (to < len(ranks) || !more) && m.table.Score(m.weight, 1.5*float32(to-from), m.norms[doc])*roundingSlack < floor {
-			continue
-		}
-		freq := m.sloppy.frequency(starts[rank-1], starts[rank])
-		if last := len(found.docs) - 1; freq > 0 && (last < 0 || found.docs[last] != doc) {
-			if found.docs = append(found.docs, doc); found.freqs != nil {
-				found.freqs = append(found.freqs, freq)
-			}
-		} else if freq > 0 && found.freqs != nil {
-			found.freqs[last] += freq
-		}
 	}
 }
 

@@ -113,6 +113,7 @@ func (r *ranker) rankEarliest(m *constantScorer) {
 
 func (r *ranker) rankPhrase(m *phraseScorer) {
 	offer := func(found *phraseMatches) {
+		kernel.Prefetch(m.norms, found.docs[:min(len(found.docs), batchSize)])
 		for i, doc := range found.docs {
 			if score := m.table.Score(m.weight, found.freqs[i], m.norms[doc]); score >= r.top.floor && r.isVisible(doc) {
 				r.top.offer(score, r.base+doc)

@@ -19,7 +19,8 @@ type walker struct {
 	earlier  int
 	repeated bool
 
-	rest []uint32
+	// firsts has the index of its first offset in each value of a batch.
+	firsts, rest []uint32
 	// place is where the phrase would start if this word stood exactly right.
 	place int
 }
@@ -80,12 +81,22 @@ func (m *sloppyMatcher) hindmost() (last *walker, next int) {
 	return last, next
 }
 
-// frequency sums 1/(1+moves) over the matches among the offsets from one up to another.
-func (m *sloppyMatcher) frequency(from, to uint32) (freq float32) {
+// locate finds each word in a batch of values, all at once so that the cache misses overlap.
+func (m *sloppyMatcher) locate(starts, room []uint32) {
+	for i := range m.walkers {
+		w := &m.walkers[i]
+		w.firsts, room = room[:len(starts)], room[len(starts):]
+		w.offsets.Ranks(w.firsts, starts, 0)
+		kernel.Prefetch(w.offsets.Values, w.firsts)
+	}
+}
+
+// frequency sums 1/(1+moves) over the matches in one value of the batch, which ends at an offset.
+func (m *sloppyMatcher) frequency(value int, to uint32) (freq float32) {
 	m.end = -1 << 62
 	for i := range m.walkers {
 		w := &m.walkers[i]
-		w.rest = w.offsets.Values[min(w.offsets.Rank(from)+w.earlier, len(w.offsets.Values)):]
+		w.rest = w.offsets.Values[min(int(w.firsts[value])+w.earlier, len(w.offsets.Values)):]
 		if !m.advance(w, to) {
 			return 0
 		}
@@ -104,4 +115,51 @@ func (m *sloppyMatcher) frequency(from, to uint32) (freq float32) {
 		}
 	}
 	return freq
+}
+
+// nearPairs keeps the ranks of the offsets that have the other word in reach, in the same value.
+func (m *phraseScorer) nearPairs(ranks, offsets []uint32) []uint32 {
+	other, starts, slop, n := m.words[1].offsets, m.layout.Values.Values, m.sloppy.slop, 0
+	apart := m.words[1].position - m.words[0].position
+	for i, rank := range ranks {
+		right := int(offsets[i]) + apart
+		if ranks[n] = rank; other.HasBetween(max(right-slop, int(starts[rank-1])), min(right+slop+1, int(starts[rank]))) {
+			n++
+		}
+	}
+	return ranks[:n]
+}
+
+// addSloppy walks each of some values, except the one before. With more, the last may have further offsets.
+func (m *phraseScorer) addSloppy(found *phraseMatches, ranks []uint32, before uint32, floor float32, more bool) {
+	starts, bounded := m.layout.Values.Values, floor > 0 && m.sloppy.isPair() && m.layout.ValueDocs == nil
+	walked := ranks[:0]
+	for from, to := 0, 1; from < len(ranks); from, to = to, to+1 {
+		rank := ranks[from]
+		for to < len(ranks) && ranks[to] == rank {
+			to++
+		}
+		// An offset of a pair is in at most two matches, of which at most one is exact.
+		beaten := bounded && (to < len(ranks) || !more) && m.table.Score(m.weight, 1.5*float32(to-from), m.norms[rank-1])*roundingSlack < floor
+		if rank != before && !beaten {
+			walked = append(walked, rank)
+		}
+	}
+
+	defer m.x.batches.release(m.x.batches.used)
+	firsts := m.x.batches.take(len(walked))
+	for i, rank := range walked {
+		firsts[i] = starts[rank-1]
+	}
+	m.sloppy.locate(firsts, m.x.batches.take(len(walked)*len(m.words)))
+	for i, rank := range walked {
+		doc, freq := m.docOf(rank), m.sloppy.frequency(i, starts[rank])
+		if last := len(found.docs) - 1; freq > 0 && (last < 0 || found.docs[last] != doc) {
+			if found.docs = append(found.docs, doc); found.freqs != nil {
+				found.freqs = append(found.freqs, freq)
+			}
+		} else if freq > 0 && found.freqs != nil {
+			found.freqs[last] += freq
+		}
+	}
 }

@@ -90,10 +90,23 @@ func (s *Set) search(v uint32, from, to int) int {
 	return from + i
 }
 
+// prefetch starts loading the part of the list in which each v+delta would be. Searching it is full of
+// branches, so its cache misses would otherwise come one after another.
+func (s *Set) prefetch(values []uint32, delta uint32) {
+	var near [64]uint32
+	for part := range slices.Chunk(values, len(near)) {
+		for i, v := range part {
+			near[i] = *at(s.ranks, min(uint((v+delta)>>(s.shift&31)>>6), uint(len(s.bits))))
+		}
+		Prefetch(s.Values, near[:len(part)])
+	}
+}
+
 // Ranks writes Rank(v+delta) to dst for each of the values.
 func (s *Set) Ranks(dst, values []uint32, delta uint32) {
 	dst = dst[:len(values)]
 	if s.shift != 0 {
+		s.prefetch(values, delta)
 		for i, v := range values {
 			dst[i] = uint32(s.Rank(v + delta))
 		}
@@ -123,6 +136,7 @@ func (s *Set) Keep(dst, values []uint32, delta uint32) []uint32 {
 		return dst[:n]
 	}
 	passed, rank := dst[:n], -1
+	s.prefetch(passed, delta)
 	n = 0
 	for _, v := range passed {
 		*at(dst, n) = v
