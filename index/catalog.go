@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lucandra/lucandra/internal/cache"
@@ -56,6 +57,8 @@ type Catalog struct {
 	drafts   spareDrafts
 	protocol protocol
 	started  time.Time
+	// startedByStore is started in Unix ms by a Timekeeper's clock, or 0 until it has been asked.
+	startedByStore atomic.Int64
 
 	caching sync.Mutex // orders the replacements of a cached state
 
@@ -135,12 +138,6 @@ func (c *Catalog) GC(ctx context.Context) error {
 // Close refuses further writes and waits for the merges and sweeps that are due. If the context ends
 // first it abandons them, which harms no index.
 func (c *Catalog) Close(ctx context.Context) { c.chores.close(ctx) }
-
-// now is the wall clock in Unix milliseconds.
-func (c *Catalog) now() int64 { return c.options.Clock().UnixMilli() }
-
-// uptime is the monotonic clock.
-func (c *Catalog) uptime() time.Duration { return time.Since(c.started) }
 
 // Progress is told how much of a long job is done, in units of the job's choosing.
 type Progress func(done, total int64)

@@ -122,7 +122,7 @@ func (t *transaction) mergeSegments(ctx context.Context, s *state, chosen plan, 
 	var size, commits int64
 	for _, i := range chosen {
 		from := r.segments[i]
-		in, err := t.index.catalog.keep(scan, from, &expiries)
+		in, err := t.index.catalog.keep(ctx, scan, from, &expiries)
 		if err != nil {
 			return nil, err
 		}

@@ -199,6 +199,3 @@ func (c *Catalog) planner(entries []entry, limit int64) planner {
 	claims := c.claimsOn(entries)
 	return planner{entries: entries, free: func(e *entry) bool { return !claims.hold(e) }, lapsed: c.lapsed(), limit: limit}
 }
-
-// lapsed lags by the grace period, so that a clock that is a little fast drops nothing early.
-func (c *Catalog) lapsed() int64 { return c.now() - c.options.GracePeriod.Milliseconds() }

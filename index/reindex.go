@@ -116,7 +116,7 @@ func (job *reindex) rebuildNew(e *edit) error {
 }
 
 func (job *reindex) rebuild(ctx context.Context, l *lease, s *Segment, memory int64) (*rebuilt, error) {
-	in, err := l.index.catalog.keep(segment.NewScan(ctx, s.reader.source), s, new([]int64))
+	in, err := l.index.catalog.keep(ctx, segment.NewScan(ctx, s.reader.source), s, new([]int64))
 	if err != nil {
 		return nil, err
 	}

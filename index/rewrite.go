@@ -1,6 +1,8 @@
 package index
 
 import (
+	"context"
+	"math"
 	"slices"
 
 	"github.com/lucandra/lucandra/internal/segment"
@@ -20,10 +22,20 @@ type rewritten struct {
 }
 
 // keep chooses the documents of a segment that a rewrite keeps, and appends their expiry times.
-func (c *Catalog) keep(f *segment.Fetch, s *Segment, expiries *[]int64) (rewritten, error) {
+func (c *Catalog) keep(ctx context.Context, f *segment.Fetch, s *Segment, expiries *[]int64) (rewritten, error) {
 	in := rewritten{id: s.entry.id(), dropped: copyOf(s.dead, s.entry.Docs)}
 	all, err := s.Attribute(f, segment.Expiry)
-	lapsed := c.lapsed()
+	if err != nil {
+		return in, err
+	}
+	first := int64(math.MaxInt64)
+	for _, expiry := range all {
+		first = min(first, lapse(expiry))
+	}
+	lapsed, err := c.confirmLapsed(ctx, first)
+	if err != nil {
+		return in, err
+	}
 	for doc, expiry := range all {
 		if lapse(expiry) <= lapsed {
 			in.dropped.add(uint32(doc))
@@ -32,7 +44,7 @@ func (c *Catalog) keep(f *segment.Fetch, s *Segment, expiries *[]int64) (rewritt
 		}
 	}
 	in.kept = s.entry.Docs - in.dropped.count()
-	return in, err
+	return in, nil
 }
 
 // publish lists the outputs in the place of the inputs, which must all still be listed, and carries

@@ -257,7 +257,8 @@ func (s *step) play(h *holding, revision, now int64) bool {
 	}
 	written := record{revision: revision, version: op.Version, expiry: expiryOf(op.Expires)}
 	switch {
-	case op.Delete && op.Version == 0 && !outcome.Existed:
+	// An expired document is deleted too: by other clocks it may still be visible.
+	case op.Delete && op.Version == 0 && (!h.present || h.tombstone()):
 		return false
 	case op.Delete:
 		written.version, written.expiry = max(op.Version, h.version), -1
