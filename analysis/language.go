@@ -26,9 +26,6 @@ type language struct {
 	// endings are accented endings that the stemmer looks for, and that are rare without their accents.
 	// They are put back on a folded word.
 	endings string
-	// residue is what the stemmer leaves of endings that are common both with and without their accent,
-	// such as the Spanish -ió and -io. It is cut from every long enough stem, so that both readings meet.
-	residue string
 	// elisions are the words that an apostrophe joins to the front of the next.
 	elisions []string
 
@@ -51,8 +48,8 @@ var languages = []*language{
 	{name: "norwegian", stem: norwegian.Stem, isStopWord: norwegian.IsStopWord, accents: "åæø"},
 	{name: "russian", stem: russian.Stem, isStopWord: russian.IsStopWord},
 	{
-		name: "spanish", stem: spanish.Stem, isStopWord: spanish.IsStopWord, accents: "áéí", residue: "i",
-		endings: "ación ución logía logías ían íamos íais áis éis ábamos arán erán irán áramos iéramos ásemos iésemos",
+		name: "spanish", stem: spanish.Stem, isStopWord: spanish.IsStopWord, accents: "áéí",
+		endings: "ación ución logía logías áis éis ábamos arán irán áramos iéramos ásemos iésemos",
 	},
 	{name: "swedish", stem: swedish.Stem, isStopWord: swedish.IsStopWord, accents: "åäö", endings: "löst"},
 }
@@ -96,9 +93,6 @@ func (l *language) term(word string) string {
 	}
 	word = foldString(word)
 	if stem := foldString(l.stem(l.restoreEnding(word), true)); stem != "" {
-		if cut := strings.TrimSuffix(stem, l.residue); len(cut) >= minCutStemSize {
-			return cut
-		}
 		return stem
 	}
 	return word
@@ -108,7 +102,6 @@ const (
 	maxStopWordAccents = 3
 	maxStopWordSize    = 16
 	maxEndingSize      = 10
-	minCutStemSize     = 3
 )
 
 // spellsStopWord reports whether head+tail is a stop word, or would be with some accents added to tail.

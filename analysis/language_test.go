@@ -26,7 +26,7 @@ func TestFormsOfAWordShareATerm(t *testing.T) {
 		"hungarian": {"ház házból hazbol házak házról háznál"},
 		"norwegian": {"båt båter baten"},
 		"russian":   {"книга книги книгой", "ёлка елки", "красный красная"},
-		"spanish":   {"habitación habitacion habitaciones", "canción canciones cancion", "comer comían comerán comió comio comía comías", "vivir vivió vivía", "cambiar cambió cambio cambios", "necesario necesaria necesarios"},
+		"spanish":   {"habitación habitacion habitaciones", "canción canciones cancion", "comer comen comieron", "comió comio comía comías comían", "vivir vivirán vivimos", "policía policia policías", "cambiar cambió cambio cambios cambian cambiamos", "necesario necesaria necesarios"},
 		"swedish":   {"flicka flickor flickorna", "båt batar"},
 	} {
 		for _, family := range families {
@@ -36,6 +36,12 @@ func TestFormsOfAWordShareATerm(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestSpanishKeepsTheIOfAStem(t *testing.T) {
+	checkTerms(t, "spanish", map[string]string{
+		"copia copian copa": "copi copi cop", "precio precios preces": "preci preci prec", "radio radar": "radi rad", "consideran": "consider",
+	})
 }
 
 func TestSnowballEnglishVocabulary(t *testing.T) {
