@@ -105,3 +105,26 @@ func TestCSVExport(t *testing.T) {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
 }
+
+func TestCSVKeepsExpiryTimes(t *testing.T) {
+	expiring := documents("1", `{"id":1}`, "2", `{"id":2}`, "3", `{"id":3}`)
+	expiring[1].Expires = time.Date(2030, 1, 2, 3, 4, 5, 6e6, time.UTC)
+	for want, list := range map[string][]schema.Document{
+		"$expires,id\n,1\n2030-01-02T03:04:05.006Z,2\n,3\n": expiring,
+		"$expires,id,$Expires\n,1,2020-01-01T00:00:00Z\n":   documents("1", `{"id":1,"$Expires":"2020-01-01T00:00:00Z"}`),
+	} {
+		var out strings.Builder
+		if _, err := WriteCSV(&out, each(list)); err != nil || out.String() != want {
+			t.Fatalf("got %q, %v", out.String(), err)
+		}
+		for doc, err := range NewReader(Options{}).Stream(t.Context(), "f.csv", strings.NewReader(want)) {
+			if err != nil || doc.ID != list[0].ID || !doc.Expires.Equal(list[0].Expires) || hasExpiry(doc.Source) {
+				t.Fatalf("%q gave %s %s %v, %v", want, doc.ID, doc.Source, doc.Expires, err)
+			}
+			list = list[1:]
+		}
+		if len(list) > 0 {
+			t.Errorf("%q lost %d documents", want, len(list))
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lucandra/lucandra/schema"
 )
@@ -21,6 +22,7 @@ const maxColumns = 16384
 
 // WriteCSV writes the documents as a table and returns how many there were. Nested objects become
 // columns such as a.b, lists are written as JSON, and _id is added unless each id is in the id column.
+// A column $expires is added if a document expires.
 // Text that a spreadsheet would run as a formula gets a leading apostrophe, which a Reader takes off.
 //
 // The header needs every document's fields, so the rows wait in a temporary file.
@@ -35,7 +37,7 @@ func WriteCSV(w io.Writer, documents iter.Seq2[schema.Document, error]) (count i
 	}
 	defer spool.Close()
 
-	s := sheet{names: []string{schema.IDField}, columns: map[string]int{}}
+	s := sheet{names: []string{schema.IDField, expiryMember}, columns: map[string]int{}}
 	buffered := bufio.NewWriter(spool)
 	rows := json.NewEncoder(buffered)
 	for doc, err := range documents {
@@ -59,16 +61,20 @@ func WriteCSV(w io.Writer, documents iter.Seq2[schema.Document, error]) (count i
 	return count, s.write(w, json.NewDecoder(spool))
 }
 
-// sheet lays documents out in columns. Column 0 holds the ids.
+// sheet lays documents out in columns. The first two hold the ids and the expiry times, and are written
+// only if needed. A document's own member of either name makes that so, lest it be read in their place.
 type sheet struct {
-	names   []string
-	columns map[string]int
-	needsID bool
-	row     []string
+	names                []string
+	columns              map[string]int
+	needsID, needsExpiry bool
+	row                  []string
 }
 
 func (s *sheet) setRow(doc schema.Document) {
-	s.row = append(s.row[:0], guardFormula(doc.ID))
+	s.row = append(s.row[:0], guardFormula(doc.ID), "")
+	if !doc.Expires.IsZero() {
+		s.row[1], s.needsExpiry = doc.Expires.UTC().Format(time.RFC3339Nano), true
+	}
 	if id, _ := keyOf(doc.Source, "id"); string(id) != doc.ID {
 		s.needsID = true
 	}
@@ -108,7 +114,8 @@ func (s *sheet) set(name, cell string) {
 		if !ok {
 			column, s.columns[key] = len(s.names), len(s.names)
 			s.names = append(s.names, guardFormula(name))
-			s.needsID = s.needsID || name == schema.IDField
+			s.needsID = s.needsID || plainName(name) == schema.IDField
+			s.needsExpiry = s.needsExpiry || plainName(name) == expiryMember
 		}
 		if s.row = padRow(s.row, column+1); s.row[column] == "" {
 			s.row[column] = cell
@@ -122,13 +129,9 @@ func padRow(row []string, width int) []string {
 }
 
 func (s *sheet) write(w io.Writer, rows *json.Decoder) error {
-	first := 1
-	if s.needsID {
-		first = 0
-	}
 	table := csv.NewWriter(w)
 	for row := slices.Clone(s.names); ; {
-		if err := table.Write(padRow(row, len(s.names))[first:]); err != nil {
+		if err := table.Write(s.needed(padRow(row, len(s.names)))); err != nil {
 			return err
 		}
 		if err := rows.Decode(&row); errors.Is(err, io.EOF) {
@@ -138,6 +141,17 @@ func (s *sheet) write(w io.Writer, rows *json.Decoder) error {
 			return err
 		}
 	}
+}
+
+// needed takes from a row, which it overwrites, the leading columns that are not written.
+func (s *sheet) needed(row []string) []string {
+	if !s.needsExpiry {
+		row = slices.Delete(row, 1, 2)
+	}
+	if !s.needsID {
+		row = row[1:]
+	}
+	return row
 }
 
 // isFormula also counts text that is guarded already, so that guarding can be undone exactly.
