@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -72,6 +73,10 @@ func (ix *Index) swap(ctx context.Context, base *state, next *manifest) (*state,
 			unreadable++
 		} else if current.version > base.version {
 			return settleByToken(s, current.manifest, cause)
+		}
+		// A refusal cannot land later, but a swap that failed before it still might.
+		if err == nil && try == 0 && errors.Is(cause, fs.ErrPermission) {
+			return nil, cause
 		}
 		if sleep(ctx, firstSwapPause<<try/2+c.protocol.jitter(firstSwapPause<<try)) != nil {
 			break
