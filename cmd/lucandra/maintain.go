@@ -11,9 +11,9 @@ import (
 	"github.com/lucandra/lucandra"
 )
 
-// maintain makes a RunE that does long work on the index under a progress bar, then reports on it.
-func (a *app) maintain(doing, done string, work func(context.Context, *lucandra.Index, lucandra.Progress) error) func(*cobra.Command, []string) error {
-	return a.withIndex(func(ctx context.Context, ix *lucandra.Index, _ []string) error {
+// maintain makes a function that does long work on an index under a progress bar, then reports on it.
+func (a *app) maintain(doing, done string, work func(context.Context, *lucandra.Index, lucandra.Progress) error) func(context.Context, *lucandra.Index, []string) error {
+	return func(ctx context.Context, ix *lucandra.Index, _ []string) error {
 		started := time.Now()
 		bar := a.startProgress(doing, false)
 		err := work(ctx, ix, bar.update)
@@ -28,19 +28,6 @@ func (a *app) maintain(doing, done string, work func(context.Context, *lucandra.
 		a.notef("%s %q in %s: %s in %s.", done, ix.Name(), duration(time.Since(started)),
 			documents(stats.Documents), quantity(len(stats.Segments), "segment", "segments"))
 		return nil
-	})
-}
-
-func (a *app) checkCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "check",
-		Short:   "Verify every row of an index",
-		Long:    "Read the whole index and verify every checksum and cross-reference. Damage gives exit status 1.",
-		Example: `  lucandra check --index inbox-42`,
-		Args:    noArguments,
-		RunE: a.maintain("Checking", "Found no damage in", func(ctx context.Context, ix *lucandra.Index, progress lucandra.Progress) error {
-			return ix.Check(ctx, progress)
-		}),
 	}
 }
 
@@ -53,9 +40,9 @@ they go, so this is only for an index that should be as small and fast as it can
 can search and write meanwhile.`,
 		Example: `  lucandra merge --index archive`,
 		Args:    noArguments,
-		RunE: a.maintain("Merging", "Merged", func(ctx context.Context, ix *lucandra.Index, progress lucandra.Progress) error {
+		RunE: a.withIndex(a.maintain("Merging", "Merged", func(ctx context.Context, ix *lucandra.Index, progress lucandra.Progress) error {
 			return ix.Merge(ctx, progress)
-		}),
+		})),
 	}
 }
 
@@ -75,9 +62,9 @@ declaration.`,
 			}
 			return usagef("reindex needs at least one --field NAME=TYPE")
 		},
-		RunE: a.maintain("Reindexing", "Reindexed", func(ctx context.Context, ix *lucandra.Index, progress lucandra.Progress) error {
+		RunE: a.withIndex(a.maintain("Reindexing", "Reindexed", func(ctx context.Context, ix *lucandra.Index, progress lucandra.Progress) error {
 			return ix.Reindex(ctx, fields.types, progress)
-		}),
+		})),
 	}
 	fields.register(cmd)
 	return cmd
