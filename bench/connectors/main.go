@@ -13,11 +13,10 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"os/signal"
 	"strings"
 
 	"github.com/lucandra/lucandra"
+	"github.com/lucandra/lucandra/bench/internal/program"
 	"github.com/lucandra/lucandra/internal/cql"
 )
 
@@ -36,13 +35,7 @@ func main() {
 	flag.StringVar(&e.store, "store", "", "the `STORE` for the indexes (default the run's keyspace)")
 	flag.IntVar(&e.rows, "rows", 200_000, "how many rows and messages")
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := e.run(ctx)
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "connectors:", err)
-		os.Exit(1)
-	}
+	program.Run("connectors", e.run)
 }
 
 func (e *experiment) url() string { return cql.Scheme + e.node + "/" + e.name }

@@ -15,9 +15,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"time"
+
+	"github.com/lucandra/lucandra/bench/internal/program"
 )
 
 type settings struct {
@@ -43,13 +44,7 @@ func main() {
 	flag.IntVar(&s.cacheMiB, "cache", 32, "soak: the server's cache in MiB, small so that it fills early")
 	flag.Parse()
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, s)
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "http:", err)
-		os.Exit(1)
-	}
+	program.Run("http", func(ctx context.Context) error { return run(ctx, s) })
 }
 
 func run(ctx context.Context, s settings) error {

@@ -12,11 +12,10 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"os/signal"
 	"strings"
 
 	"github.com/lucandra/lucandra"
+	"github.com/lucandra/lucandra/bench/internal/program"
 )
 
 type settings struct {
@@ -65,13 +64,7 @@ func main() {
 	flag.IntVar(&s.replacements, "replacements", 5000, "churn: single replacements; the full size is 100000")
 	flag.Parse()
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, s)
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "realtime:", err)
-		os.Exit(1)
-	}
+	program.Run("realtime", func(ctx context.Context) error { return run(ctx, s) })
 }
 
 func run(ctx context.Context, s settings) (err error) {
