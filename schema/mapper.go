@@ -111,7 +111,7 @@ func (m *Mapper) Map(doc *Document) ([]Value, error) {
 func CheckID(id string) error {
 	switch {
 	case id == "":
-		return errors.New("the id is empty")
+		return errors.New("the id is empty; give the document one")
 	case len(id) > MaxIDSize:
 		return fmt.Errorf("the id has %d bytes, and the limit is %d", len(id), MaxIDSize)
 	case !utf8.ValidString(id):
