@@ -61,3 +61,37 @@ func FieldOf(q Query) (field string, ok bool) {
 	}
 	return "", false
 }
+
+// WithField returns the same query on another field. One whose type has no Field is returned as it is.
+func WithField(q Query, field string) Query {
+	switch q := q.(type) {
+	case Match:
+		q.Field = field
+		return q
+	case Term:
+		q.Field = field
+		return q
+	case Phrase:
+		q.Field = field
+		return q
+	case Prefix:
+		q.Field = field
+		return q
+	case Wildcard:
+		q.Field = field
+		return q
+	case Regexp:
+		q.Field = field
+		return q
+	case Fuzzy:
+		q.Field = field
+		return q
+	case Range:
+		q.Field = field
+		return q
+	case Exists:
+		q.Field = field
+		return q
+	}
+	return q
+}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -113,5 +114,16 @@ func TestCheck(t *testing.T) {
 		if err := Check(q); !errors.Is(err, ErrLimit) {
 			t.Errorf("query %d: got %v", i, err)
 		}
+	}
+}
+
+func TestWithField(t *testing.T) {
+	const text = `a:x a:"x y"~2 a:x* a:x?y a:/x/ a:x~1 a:[1 TO 2] a:* *:*`
+	move := func(q Query) Query { return WithField(q, "b") }
+	if got, want := Rewrite(Plain(text), move).String(), Plain(strings.ReplaceAll(text, "a:", "b:")).String(); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := move(Term{"a", "x"}); got != (Term{"b", "x"}) {
+		t.Errorf("got %#v", got)
 	}
 }

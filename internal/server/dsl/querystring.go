@@ -127,7 +127,7 @@ func (c *clause) placeLeaf(q query.Query, t *textQuery) query.Query {
 		return query.None{}
 	}
 	return bestOf(fields, t.tie, func(field string) query.Query {
-		return c.withDateMath(moved(q, field), t.text)
+		return c.withDateMath(query.WithField(q, field), t.text)
 	})
 }
 
@@ -144,38 +144,4 @@ func (c *clause) withDateMath(q query.Query, place wire.Value) query.Query {
 	resolve(&between.Low, between.Low.Kind == query.Exclusive)
 	resolve(&between.High, between.High.Kind == query.Inclusive)
 	return between
-}
-
-// moved returns the same clause on another field.
-func moved(q query.Query, to string) query.Query {
-	switch q := q.(type) {
-	case query.Match:
-		q.Field = to
-		return q
-	case query.Term:
-		q.Field = to
-		return q
-	case query.Phrase:
-		q.Field = to
-		return q
-	case query.Prefix:
-		q.Field = to
-		return q
-	case query.Wildcard:
-		q.Field = to
-		return q
-	case query.Regexp:
-		q.Field = to
-		return q
-	case query.Fuzzy:
-		q.Field = to
-		return q
-	case query.Range:
-		q.Field = to
-		return q
-	case query.Exists:
-		q.Field = to
-		return q
-	}
-	return q
 }
