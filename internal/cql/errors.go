@@ -40,7 +40,7 @@ func (s *Session) explainConnect(err error) error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	advice := "check that this is its CQL port, and add ?tls=true if it requires TLS"
 	switch text := err.Error(); {
-	case code(err) == gocql.ErrCodeCredentials:
+	case Code(err) == gocql.ErrCodeCredentials:
 		advice = "check the user and LUCANDRA_PASSWORD or password_file"
 	case strings.HasPrefix(text, "authentication required"):
 		advice = "put user@ before the host and set LUCANDRA_PASSWORD"
@@ -65,7 +65,7 @@ func (s *Session) Explain(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case code(err) == gocql.ErrCodeUnauthorized:
+	case Code(err) == gocql.ErrCodeUnauthorized:
 		return fmt.Errorf("%w; grant that permission to the user", oneLine{err})
 	case IsTransient(err):
 		return fmt.Errorf("the Cassandra cluster at %s is unreachable or overloaded: %w; check its nodes and try again", s.address(), oneLine{err})
@@ -83,8 +83,8 @@ func IsMissing(err error) bool {
 	return strings.Contains(text, "not exist") || strings.Contains(text, "doesn't exist") || strings.Contains(text, "unconfigured table")
 }
 
-// code returns the server's error code, or -1 if the error is not the server's.
-func code(err error) int {
+// Code returns the server's error code, or -1 if the error is not the server's.
+func Code(err error) int {
 	if refusal, ok := errors.AsType[gocql.RequestError](err); ok {
 		return refusal.Code()
 	}

@@ -20,14 +20,14 @@ const (
 // Retry runs an idempotent statement, repeats it for a few seconds while its error is transient,
 // and explains the last error. It is not for lightweight transactions.
 func (s *Session) Retry(ctx context.Context, statement func() error) error {
-	err := statement()
+	err := attempt(ctx, statement)
 	if err == nil || !IsTransient(err) {
 		return s.Explain(err)
 	}
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.Multiplier = firstPause, 2
 	_, err = backoff.Retry(ctx, func() (struct{}, error) {
-		err := statement()
+		err := attempt(ctx, statement)
 		if err != nil && !IsTransient(err) {
 			err = backoff.Permanent(err)
 		}
@@ -36,10 +36,25 @@ func (s *Session) Retry(ctx context.Context, statement func() error) error {
 	return s.Explain(err)
 }
 
+// Once runs a statement that must not be repeated, and explains its error.
+func (s *Session) Once(ctx context.Context, statement func() error) error {
+	return s.Explain(attempt(ctx, statement))
+}
+
+// attempt keeps a lost connection from passing for the caller's cancellation. The driver prepares
+// statements under the connection's own context, and returns that context's error.
+func attempt(ctx context.Context, statement func() error) error {
+	err := statement()
+	if err != nil && errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return gocql.ErrConnectionClosed
+	}
+	return err
+}
+
 // IsTransient reports whether a statement failed through the state of the cluster or the network.
 // A write that failed so may have been applied.
 func IsTransient(err error) bool {
-	switch code(err) {
+	switch Code(err) {
 	case gocql.ErrCodeUnavailable, gocql.ErrCodeOverloaded, gocql.ErrCodeBootstrapping, gocql.ErrCodeCASWriteUnknown,
 		gocql.ErrCodeReadTimeout, gocql.ErrCodeWriteTimeout, gocql.ErrCodeReadFailure, gocql.ErrCodeWriteFailure:
 		return true

@@ -77,3 +77,28 @@ func TestRetryRepeatsOnlyTransientErrors(t *testing.T) {
 		t.Errorf("got %v after %d attempts, want a missing keyspace after 3", err, attempts)
 	}
 }
+
+func TestALostConnectionIsNotACancellation(t *testing.T) {
+	session, err := cql.Connect(t.Context(), testenv.Cassandra(t), cql.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	replies := []error{context.Canceled, nil}
+	next := func() (err error) {
+		err, replies = replies[0], replies[1:]
+		return err
+	}
+	if err := session.Retry(t.Context(), next); err != nil {
+		t.Errorf("it was not tried again: %v", err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancelled := func() error { return context.Canceled }
+	if err := session.Once(ctx, cancelled); !cql.IsTransient(err) || errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	cancel()
+	if err := session.Retry(ctx, cancelled); !errors.Is(err, context.Canceled) {
+		t.Errorf("the caller's own cancellation gave %v", err)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync/atomic"
+	"time"
 
 	"github.com/gocql/gocql"
 	"golang.org/x/sync/errgroup"
@@ -64,6 +65,18 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 func (s *Store) Close() error {
 	s.session.Close()
 	return nil
+}
+
+// Now returns the time by the clock of one of the cluster's nodes.
+func (s *Store) Now(ctx context.Context) (time.Time, error) {
+	var now gocql.UUID
+	err := s.session.Retry(ctx, func() error {
+		return s.session.Query("SELECT now() FROM system.local WHERE key = 'local'").WithContext(ctx).Consistency(s.session.AnyReplica).Scan(&now)
+	})
+	if err != nil {
+		return time.Time{}, fmt.Errorf("read the cluster's clock: %w", err)
+	}
+	return now.Time(), nil
 }
 
 // selectOne scans the row that a statement selects, if there is such a row and such a table.

@@ -5,9 +5,11 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lucandra/lucandra/index"
 	"github.com/lucandra/lucandra/internal/cql"
 	"github.com/lucandra/lucandra/internal/testenv"
 	"github.com/lucandra/lucandra/store"
@@ -105,5 +107,13 @@ func TestFirstUse(t *testing.T) {
 	must(t, reader.session.Query("ALTER TABLE "+reader.prefix+"lucandra_manifests DROP version").Exec())
 	if _, err := open(t, url).Manifest(t.Context(), "shared"); err == nil || cql.IsMissing(err) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestNowIsTheNodesClock(t *testing.T) {
+	var clock index.Timekeeper = open(t, testenv.Cassandra(t))
+	now, err := clock.Now(t.Context())
+	if err != nil || time.Since(now).Abs() > time.Hour {
+		t.Errorf("got %v, %v", now, err)
 	}
 }

@@ -31,14 +31,16 @@ func (s *Store) Swap(ctx context.Context, index string, version int64, data []by
 		return false, err
 	}
 	// A refusal comes with the columns that were compared, which nil passes over.
-	if version == 0 {
-		err = s.withTables(ctx, func() (err error) {
-			applied, err = s.session.Query(s.insertManifest, index, blob(data)).WithContext(ctx).ScanCAS(nil, nil, nil)
-			return s.session.Explain(err)
+	swap := func(query *gocql.Query, compared ...any) error {
+		return s.session.Once(ctx, func() (err error) {
+			applied, err = query.WithContext(ctx).ScanCAS(compared...)
+			return err
 		})
+	}
+	if version == 0 {
+		err = s.withTables(ctx, func() error { return swap(s.session.Query(s.insertManifest, index, blob(data)), nil, nil, nil) })
 	} else {
-		applied, err = s.session.Query(s.updateManifest, version+1, blob(data), index, version).WithContext(ctx).ScanCAS(nil)
-		err = s.session.Explain(ignoreMissing(err))
+		err = ignoreMissing(swap(s.session.Query(s.updateManifest, version+1, blob(data), index, version), nil))
 	}
 	return applied, failure("swap the manifest", index, err)
 }
