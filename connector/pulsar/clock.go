@@ -80,12 +80,17 @@ const (
 type heldAcks map[int64]*heldGroup
 
 type heldGroup struct {
-	ids      []client.MessageID
+	acks     []ack
 	listened time.Duration
 }
 
+type ack struct {
+	to client.Consumer
+	id client.MessageID
+}
+
 // add holds a finished batch, and returns the messages whose millisecond is now over.
-func (h heldAcks) add(b *batch) (over []client.MessageID) {
+func (h heldAcks) add(b *batch) (over []ack) {
 	for i := range b.records {
 		message := b.records[i].message
 		millisecond := message.PublishTime().UnixMilli()
@@ -94,14 +99,14 @@ func (h heldAcks) add(b *batch) (over []client.MessageID) {
 			group = new(heldGroup)
 			h[millisecond] = group
 		}
-		group.ids, group.listened = append(group.ids, message.ID()), b.listened
+		group.acks, group.listened = append(group.acks, ack{b.records[i].from, message.ID()}), b.listened
 	}
 	for _, message := range b.unread {
 		delete(h, message.PublishTime().UnixMilli())
 	}
 	for millisecond, group := range h {
 		if b.last || b.listened-group.listened >= quietTime {
-			over = append(over, group.ids...)
+			over = append(over, group.acks...)
 			delete(h, millisecond)
 		}
 	}

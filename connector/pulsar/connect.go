@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -84,10 +85,10 @@ func (s *Sink) connect() (err error) {
 	if err := s.deadLetters.retain(); err != nil {
 		return s.explainStart("the dead-letter topic "+s.deadLetters.topic, err)
 	}
-	s.consumer, err = s.client.Subscribe(client.ConsumerOptions{
-		Topics: o.Topics, SubscriptionName: o.Subscription, Type: subscriptionTypes[o.SubscriptionType],
+	_, err = s.client.Subscribe(client.ConsumerOptions{
+		Topics: slices.Clone(o.Topics), SubscriptionName: o.Subscription, Type: subscriptionTypes[o.SubscriptionType],
 		SubscriptionInitialPosition: client.SubscriptionPositionEarliest, AckWithResponse: true,
-		MessageChannel:    make(chan client.ConsumerMessage, 256),
+		MessageChannel: s.inbox.messages, Interceptors: client.ConsumerInterceptors{s.inbox},
 		BackOffPolicyFunc: func() clientbackoff.Policy { return reconnection{pauses()} },
 	})
 	return s.explainStart(strings.Join(o.Topics, ", "), err)
@@ -120,6 +121,7 @@ func (reconnection) IsMaxBackoffReached() bool { return false }
 type clientLog struct {
 	logger *slog.Logger
 	attrs  []slog.Attr
+	inbox  *inbox
 	*clientLogState
 }
 
@@ -143,6 +145,7 @@ func (l clientLog) WithAttrs(attrs []slog.Attr) slog.Handler {
 func (l clientLog) Handle(ctx context.Context, record slog.Record) error {
 	level := slog.LevelDebug
 	if record.Level >= slog.LevelWarn {
+		l.inbox.overhear(record.Message, l.attrs)
 		for _, attr := range l.attrs {
 			if attr.Key == "error" {
 				l.cause.Store(new(attr.Value.String()))

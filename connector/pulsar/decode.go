@@ -8,6 +8,7 @@ import (
 
 	client "github.com/apache/pulsar-client-go/pulsar"
 
+	"github.com/lucandra/lucandra/connector/table"
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -41,7 +42,8 @@ func (s *Sink) decode(ctx context.Context, message client.Message) (r record, er
 
 // address says what the record writes, and returns the key within which its order matters.
 func (s *Sink) address(r *record, source []byte) (scope string, err error) {
-	switch to := s.options.Table; {
+	to := s.table.Load()
+	switch {
 	case to == nil && r.op.Delete:
 		r.op.ID = r.message.Key()
 		return r.op.ID, schema.CheckID(r.op.ID)
@@ -49,19 +51,21 @@ func (s *Sink) address(r *record, source []byte) (scope string, err error) {
 		r.op.Source = source
 		r.op.ID, err = s.documentID(r.message, source)
 		return r.op.ID, err
-	case r.op.Delete:
-		r.change, err = to.Deletion(r.message.Key())
-	default:
-		r.change, err = to.Convert(schema.Document{Source: source})
 	}
-	if err != nil {
+	r.source = source
+	if err := r.convert(to); err != nil {
 		return "", err
 	}
-	s.counters.dropped.Add(int64(len(r.change.Dropped)))
-	for _, name := range s.dropped.Drop(r.change.Dropped) {
-		s.logger.Warn("dropping a field that the table has no column for", "field", name)
-	}
 	return r.change.Scope, nil
+}
+
+func (r *record) convert(to *table.Table) (err error) {
+	if r.table = to; r.op.Delete {
+		r.change, err = to.Deletion(r.message.Key())
+	} else {
+		r.change, err = to.Convert(schema.Document{Source: r.source})
+	}
+	return err
 }
 
 // stringKey is the message's key, or its value if it has none.

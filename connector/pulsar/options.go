@@ -52,6 +52,7 @@ type Options struct {
 	IDField string
 
 	// AdminURL is where Avro schemas are read. It defaults to the first host's port 8080, or 8443 with TLS.
+	// With a token it has no default.
 	AdminURL string
 	// Token, or TokenFile, which is read again at each login, is for token login.
 	Token, TokenFile string
@@ -101,6 +102,10 @@ func (o *Options) Check() error {
 		problem = "certificates need a pulsar+ssl:// URL"
 	case o.AdminURL != "" && !strings.HasPrefix(o.AdminURL, "https://") && (o.usesTLS() || !strings.HasPrefix(o.AdminURL, "http://")):
 		problem = "the admin URL must start with http:// or, always if the broker has TLS, https://"
+	case strings.Contains(o.AdminURL, "@"):
+		problem = "a password does not belong in the admin URL; log in by a token or a certificate"
+	case o.Format == Avro && o.AdminURL == "" && o.Token+o.TokenFile != "":
+		problem = "Avro with a token needs the admin URL, so that the token is not sent to whatever has the usual port"
 	default:
 		return nil
 	}

@@ -21,9 +21,14 @@ const (
 // record is a message on its way to the targets.
 type record struct {
 	message client.Message
+	// from is the consumer that takes its acknowledgement, or nil if the client has sent that itself.
+	from client.Consumer
 	// op is the write to an index. With a table, it has only the version.
 	op     lucandra.Op
 	change *table.Change
+	// source is the JSON that change was made of, for the columns of table.
+	source []byte
+	table  *table.Table
 	// applied is set once the table has the change.
 	applied bool
 	// bad is why the message can never be written.
@@ -51,23 +56,25 @@ func (s *Sink) receive(stop, work context.Context, toWrite, toFinish chan<- *bat
 		b := &batch{written: make(chan struct{})}
 		for handed := false; !handed; {
 			start := time.Now()
-			err := s.listen(work, window, func(message client.Message) (bool, error) {
-				r, err := s.decode(work, message)
-				b.records, b.bytes = append(b.records, r), b.bytes+len(message.Payload())
+			err := s.listen(work, window, func(m client.ConsumerMessage) (bool, error) {
+				r, err := s.decode(work, m.Message)
+				r.from = m.Consumer
+				b.records, b.bytes = append(b.records, r), b.bytes+len(m.Payload())
 				return !b.full(), err
 			})
 			listened += time.Since(start)
 			b.listened = listened
 			if last = stop.Err() != nil; last && err == nil {
 				b.last = true
-				err = s.listen(work, quietTime, func(message client.Message) (bool, error) {
-					b.unread = append(b.unread, message)
+				err = s.listen(work, quietTime, func(m client.ConsumerMessage) (bool, error) {
+					b.unread = append(b.unread, m.Message)
 					return len(b.unread) < lookAhead, nil
 				})
 			}
 			if err != nil {
 				return err
 			}
+			b.records = append(b.records, s.inbox.takeDiscarded()...)
 			if handed, err = hand(work, toWrite, b, last || b.full()); err != nil {
 				return err
 			}
@@ -98,18 +105,21 @@ func hand(ctx context.Context, to chan<- *batch, b *batch, wait bool) (bool, err
 }
 
 // listen passes on the messages of a period, for as long as take wants more.
-func (s *Sink) listen(ctx context.Context, period time.Duration, take func(client.Message) (more bool, err error)) error {
+func (s *Sink) listen(ctx context.Context, period time.Duration, take func(client.ConsumerMessage) (more bool, err error)) error {
 	timed, cancel := context.WithTimeout(ctx, period)
 	defer cancel()
-	for waiting := s.consumer.Chan(); timed.Err() == nil; {
-		var message client.Message
-		var err error
-		if len(waiting) > 0 {
-			message = (<-waiting).Message
-		} else if message, err = s.consumer.Receive(timed); err != nil && timed.Err() == nil {
-			return fmt.Errorf("the subscription %s has ended: %w", s.options.Subscription, err)
-		} else if err != nil {
-			break
+	for timed.Err() == nil {
+		var message client.ConsumerMessage
+		if len(s.inbox.messages) > 0 && s.inbox.ended.Err() == nil {
+			message = <-s.inbox.messages
+		} else {
+			select {
+			case message = <-s.inbox.messages:
+			case <-s.inbox.ended.Done():
+				return fmt.Errorf("the subscription %s has ended: %w", s.options.Subscription, context.Cause(s.inbox.ended))
+			case <-timed.Done():
+				continue
+			}
 		}
 		if more, err := take(message); !more || err != nil {
 			return err

@@ -153,8 +153,7 @@ func (s *schemas) fetch(ctx context.Context, key schemaKey) (writerSchema, error
 	case answer.Type != "AVRO":
 		return unusable("is %s, not AVRO", answer.Type)
 	}
-	// Versions share type names, so each needs a cache of its own.
-	parsed, err := avro.ParseWithCache(answer.Data, "", &avro.SchemaCache{})
+	parsed, err := parseWriterSchema(answer.Data)
 	if err != nil {
 		return unusable("cannot be read: %v", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	client "github.com/apache/pulsar-client-go/pulsar"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/lucandra/lucandra"
 	"github.com/lucandra/lucandra/connector/table"
+	"github.com/lucandra/lucandra/schema"
 )
 
 // DrainTimeout is how long Run goes on writing what it has received, once its context has ended.
@@ -33,12 +35,15 @@ type Sink struct {
 	logger    *slog.Logger
 	clientLog clientLog
 	client    client.Client
-	consumer  client.Consumer
+	inbox     *inbox
 	counters  counters
+	// table is Options.Table with the columns that it has gained.
+	table atomic.Pointer[table.Table]
 
 	// The receiving goroutine's:
 	schemas *schemas
 	clock   clock
+	// That of the one goroutine that writes to a table:
 	dropped table.Summary
 	// The finishing goroutine's:
 	deadLetters deadLetters
@@ -59,7 +64,9 @@ func Open(ctx context.Context, options Options) (*Sink, error) {
 		options.Metrics = prometheus.NewRegistry()
 	}
 	s := &Sink{options: options, logger: cmp.Or(options.Logger, slog.Default()), held: heldAcks{}}
-	s.clientLog = clientLog{logger: s.logger, clientLogState: new(clientLogState)}
+	s.table.Store(options.Table)
+	s.inbox = newInbox(&s.options)
+	s.clientLog = clientLog{logger: s.logger, inbox: s.inbox, clientLogState: new(clientLogState)}
 	s.schemas = newSchemas(&s.options, tlsConfig)
 
 	connected := make(chan struct{})
@@ -90,16 +97,24 @@ func (s *Sink) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := s.counters.register(o.Metrics); err != nil || o.Index == nil {
+	if err := s.counters.register(o.Metrics); err != nil {
 		return err
 	}
+	return s.declareFields(ctx, o.Table)
+}
+
+func (s *Sink) declareFields(ctx context.Context, from *table.Table) error {
+	o := &s.options
+	if o.Index == nil {
+		return nil
+	}
 	fields := o.Fields
-	if o.Table != nil {
+	if from != nil {
 		snapshot, err := o.Index.Snapshot(ctx)
 		if err != nil {
 			return err
 		}
-		fields = o.Table.Fields(snapshot.Schema(), fields)
+		fields = from.Fields(snapshot.Schema(), fields)
 	}
 	return o.Index.Declare(ctx, fields)
 }
@@ -163,7 +178,7 @@ func (s *Sink) Run(ctx context.Context) error {
 func (s *Sink) persist(ctx context.Context, what string, step func() error) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := step()
-		for _, final := range []error{table.ErrUnusable, lucandra.ErrClosed, lucandra.ErrNewerFormat, lucandra.ErrCorrupt, errDenied} {
+		for _, final := range []error{table.ErrUnusable, lucandra.ErrClosed, lucandra.ErrNewerFormat, lucandra.ErrCorrupt, schema.ErrTooManyFields, errDenied} {
 			if errors.Is(err, final) {
 				return struct{}{}, backoff.Permanent(err)
 			}

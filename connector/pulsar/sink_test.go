@@ -66,18 +66,20 @@ func (s *stream) run(messages int64) pulsar.Stats {
 	defer sink.Close()
 	ctx, stop := context.WithTimeout(s.Context(), 2*time.Minute)
 	defer stop()
-	go func() {
-		for ctx.Err() == nil && sink.Stats().Received < messages {
-			time.Sleep(5 * time.Millisecond)
-		}
-		stop()
-	}()
+	go stopAfter(ctx, sink, messages, stop)
 	must(s, sink.Run(ctx))
 	stats := sink.Stats()
 	if stats.Received != messages || stats.Acknowledged != messages {
 		s.Fatalf("got %+v, want %d messages", stats, messages)
 	}
 	return stats
+}
+
+func stopAfter(ctx context.Context, sink *pulsar.Sink, messages int64, stop func()) {
+	for ctx.Err() == nil && sink.Stats().Received < messages {
+		time.Sleep(5 * time.Millisecond)
+	}
+	stop()
 }
 
 // wantDocuments takes ID=SOURCE.
@@ -174,6 +176,7 @@ func TestTables(t *testing.T) {
 		"CREATE TABLE ks.orders (shop text, id bigint, state text, items list<text>, total decimal, PRIMARY KEY (shop, id))")
 	for name, test := range map[string]func(*testing.T, *tabletest.Keyspace){
 		"string": testString, "json": testJSON, "avro": testAvro, "order within a key": testOrder, "a dropped table": testDropped,
+		"added columns": testAddedColumns, "static columns": testStaticColumns,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, k) })
 	}

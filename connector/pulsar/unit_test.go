@@ -133,21 +133,23 @@ func TestAMillisecondIsAcknowledgedWhole(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	for want, edit := range map[string]func(*Options){
-		"URL":               func(o *Options) { o.URL = "localhost:6650" },
-		"format":            func(o *Options) { o.Format = "xml" },
-		"subscription type": func(o *Options) { o.SubscriptionType = "all" },
-		"dead-letter":       func(o *Options) { o.DeadLetterTopic = "persistent://public/default/t" },
-		"go together":       func(o *Options) { o.URL, o.CertFile = "pulsar+ssl://host", "cert.pem" },
-		"pulsar+ssl":        func(o *Options) { o.CAFile = "ca.pem" },
-		"https":             func(o *Options) { o.URL, o.AdminURL = "pulsar+ssl://host", "http://host" },
-		"format string":     func(o *Options) { o.KeyColumn = "k" },
+		"URL":                 func(o *Options) { o.URL = "localhost:6650" },
+		"format":              func(o *Options) { o.Format = "xml" },
+		"subscription type":   func(o *Options) { o.SubscriptionType = "all" },
+		"dead-letter":         func(o *Options) { o.DeadLetterTopic = "persistent://public/default/t" },
+		"go together":         func(o *Options) { o.URL, o.CertFile = "pulsar+ssl://host", "cert.pem" },
+		"pulsar+ssl":          func(o *Options) { o.CAFile = "ca.pem" },
+		"https":               func(o *Options) { o.URL, o.AdminURL = "pulsar+ssl://host", "http://host" },
+		"password":            func(o *Options) { o.AdminURL = "http://ada:secret@host" },
+		"needs the admin URL": func(o *Options) { o.Format, o.Token = Avro, "secret" },
+		"format string":       func(o *Options) { o.KeyColumn = "k" },
 	} {
 		o := Options{URL: "pulsar://host", Topics: []string{"t"}, Subscription: "s", Format: JSON}
 		if err := o.Check(); err != nil {
 			t.Fatal(err)
 		}
 		edit(&o)
-		if err := o.Check(); !errors.Is(err, ErrBadOptions) || !strings.Contains(err.Error(), want) {
+		if err := o.Check(); !errors.Is(err, ErrBadOptions) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

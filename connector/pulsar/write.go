@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	client "github.com/apache/pulsar-client-go/pulsar"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lucandra/lucandra"
@@ -27,6 +28,9 @@ func (s *Sink) write(ctx context.Context, b *batch) error {
 		return nil
 	case s.options.Table == nil:
 		return s.writeIndex(ctx, records)
+	}
+	if err := s.followColumns(ctx, records); err != nil {
+		return err
 	}
 	if err := s.writeTable(ctx, records); err != nil || s.options.Index == nil {
 		return err
@@ -57,13 +61,46 @@ func each(ctx context.Context, records []*record, do func(context.Context, *reco
 	return group.Wait()
 }
 
+// followColumns reads the table's definition after the records have arrived, so that a field is dropped
+// only if it had no column when it was published.
+func (s *Sink) followColumns(ctx context.Context, records []*record) error {
+	err := s.persist(ctx, "read the table's definition", func() error {
+		known := s.table.Load()
+		fresh, err := known.Refresh(ctx)
+		if err != nil || fresh == known {
+			return err
+		}
+		if err = s.declareFields(ctx, fresh); err == nil {
+			s.logger.Info("the table has new columns", "table", fresh.Name())
+			s.table.Store(fresh)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	to := s.table.Load()
+	for _, r := range records {
+		if r.table != to {
+			if r.bad = r.convert(to); r.bad != nil {
+				continue
+			}
+		}
+		s.counters.dropped.Add(int64(len(r.change.Dropped)))
+		for _, name := range s.dropped.Drop(r.change.Dropped) {
+			s.logger.Warn("dropping a field that the table has no column for", "field", name)
+		}
+	}
+	return nil
+}
+
 func (s *Sink) writeTable(ctx context.Context, records []*record) error {
 	return s.persist(ctx, "write to the table", func() error {
 		return each(ctx, records, func(ctx context.Context, r *record) error {
 			if r.applied || r.bad != nil {
 				return nil
 			}
-			err := s.options.Table.Apply(ctx, r.change, r.op.Version)
+			err := r.table.Apply(ctx, r.change, r.op.Version)
 			r.applied = err == nil
 			return err
 		})
@@ -81,8 +118,14 @@ func (s *Sink) indexRows(ctx context.Context, records []*record) error {
 	}
 	var distinct []*record
 	for _, r := range records {
-		if lastOfID[r.change.ID] == r {
+		if r.applied && lastOfID[r.change.ID] == r {
 			distinct = append(distinct, r)
+		}
+	}
+	if s.table.Load().SharesValues() {
+		err := s.persist(ctx, "index the rest of a partition", func() error { return s.indexPartitions(ctx, distinct) })
+		if err != nil {
+			return err
 		}
 	}
 	// Rows can be far larger than the messages that change them, so they are read a part at a time.
@@ -115,7 +158,7 @@ func (s *Sink) readRows(ctx context.Context, records []*record) (read []*record,
 		part := records[done:min(done+step, len(records))]
 		err = each(ctx, part, func(ctx context.Context, r *record) error {
 			version := time.Now().UnixMicro()
-			doc, err := s.options.Table.Get(ctx, r.change)
+			doc, err := r.table.Get(ctx, r.change)
 			doc.Version = version
 			r.op = lucandra.Op{Document: doc, Delete: doc.Source == nil}
 			bytes.Add(int64(len(doc.Source)))
@@ -170,11 +213,22 @@ func (s *Sink) finish(ctx context.Context, batches <-chan *batch) error {
 		if err := s.bury(ctx, b); err != nil {
 			return err
 		}
-		ids := s.held.add(b)
-		if len(ids) == 0 {
-			continue
+		if err := s.acknowledge(ctx, s.held.add(b)); err != nil {
+			return err
 		}
-		switch err := await(ctx, func() error { return s.consumer.AckIDList(ids) }); {
+	}
+	return nil
+}
+
+func (s *Sink) acknowledge(ctx context.Context, acks []ack) error {
+	byConsumer := map[client.Consumer][]client.MessageID{}
+	for _, a := range acks {
+		byConsumer[a.to] = append(byConsumer[a.to], a.id)
+	}
+	s.counters.acknowledged.Add(int64(len(byConsumer[nil])))
+	delete(byConsumer, nil)
+	for consumer, ids := range byConsumer {
+		switch err := await(ctx, func() error { return consumer.AckIDList(ids) }); {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case err != nil: // The client's error lists every id.

@@ -155,8 +155,8 @@ func (t *Table) classify(id string, err error) error {
 		text := strings.ToLower(err.Error())
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 	}
-	switch code := errorCode(err); {
-	case code == gocql.ErrCodeUnauthorized, code == gocql.ErrCodeSyntax, cql.IsMissing(err),
+	switch code := cql.Code(err); {
+	case code == gocql.ErrCodeUnauthorized, code == gocql.ErrCodeSyntax, cql.IsMissing(err), errors.Is(err, gocql.ErrSessionClosed),
 		code == gocql.ErrCodeInvalid && mentions("undefined column", "unknown identifier", "consistency"):
 		return fmt.Errorf("%s: %w: %w", t.Name(), ErrUnusable, err)
 	case code == gocql.ErrCodeInvalid && !mentions("disk usage", "disk_usage"):
@@ -168,7 +168,6 @@ func (t *Table) classify(id string, err error) error {
 // Get reads the document that a change was about, as Scan would yield it. If its rows are gone, it has
 // no Source.
 func (t *Table) Get(ctx context.Context, change *Change) (doc schema.Document, err error) {
-	errEnough := errors.New("enough rows")
 	doc = schema.Document{ID: change.ID}
 	var tooLarge error
 	documents := assembler{table: t, emit: func(id, source []byte, expires time.Time) {

@@ -22,6 +22,41 @@ func (t *Table) describe(ctx context.Context, name string) error {
 	if err := t.readColumns(ctx); err != nil {
 		return fmt.Errorf("read the definition of %s: %w", t.Name(), err)
 	}
+	return t.plan(ctx)
+}
+
+// Refresh returns the table with the columns, and fields of user types, that have been added since it was
+// opened; if there are none, that is t. The two share one connection, which the Close of either ends.
+func (t *Table) Refresh(ctx context.Context) (*Table, error) {
+	fresh := &Table{session: t.session, keyspace: t.keyspace, name: t.name, wide: t.wide, view: t.view, lockSeed: t.lockSeed, listLocks: t.listLocks}
+	if err := fresh.readColumns(ctx); err != nil {
+		return nil, t.classify("", err)
+	}
+	// A column that is missing may only be unknown to the node that answered. A write finds out.
+	isMissing := func(c column) bool { _, ok := fresh.position[c.name]; return !ok }
+	if fresh.places() <= t.places() || slices.ContainsFunc(t.columns, isMissing) {
+		return t, nil
+	}
+	if err := fresh.plan(ctx); err != nil {
+		return nil, t.classify("", err)
+	}
+	return fresh, nil
+}
+
+// places counts the columns and, at any depth, the parts of their types.
+func (t *Table) places() (count int) {
+	var pending []*cqltype.Type
+	for _, c := range t.columns {
+		pending = append(pending, c.typ)
+	}
+	for ; count < len(pending); count++ {
+		pending = append(pending, pending[count].Parts...)
+	}
+	return count
+}
+
+// plan works out the statements for the columns.
+func (t *Table) plan(ctx context.Context) error {
 	t.identity = t.firstStatic
 	if t.wide {
 		t.identity--
@@ -37,9 +72,9 @@ func (t *Table) describe(ctx context.Context, name string) error {
 		// The range is empty, so this asks only whether the server takes the statement.
 		probe := fmt.Sprintf("SELECT TTL(%s) FROM %s WHERE %s > 0 AND %[3]s < 0", t.columns[i].quoted, t.quoted(), t.token())
 		err := t.session.Retry(ctx, func() error { return t.session.Query(probe).WithContext(ctx).Exec() })
-		if errorCode(err) == gocql.ErrCodeInvalid {
+		if cql.Code(err) == gocql.ErrCodeInvalid {
 			t.cellTimes = !strings.Contains(strings.ToLower(err.Error()), "ttl")
-		} else if err != nil && errorCode(err) != gocql.ErrCodeUnauthorized {
+		} else if err != nil && cql.Code(err) != gocql.ErrCodeUnauthorized {
 			return err
 		}
 	}
@@ -67,7 +102,9 @@ func (t *Table) find(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if t.keyspace, err = choose("keyspace", keyspace, keyspaces); err != nil {
+	if t.keyspace, err = choose("keyspace", keyspace, keyspaces); err != nil && !qualified {
+		return fmt.Errorf("%q is not in the URL's keyspace %s, which does not exist; write KEYSPACE.TABLE", name, keyspace)
+	} else if err != nil {
 		return err
 	}
 	tables, err := t.names(ctx, "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?", t.keyspace)
@@ -97,7 +134,7 @@ func choose(what, name string, existing []string) (string, error) {
 		return "", fmt.Errorf("%s %q does not exist; create it first", what, exact)
 	}
 	slices.Sort(others)
-	return "", fmt.Errorf("%s %q does not exist; create it, or choose from %.200s", what, exact, strings.Join(others, ", "))
+	return "", fmt.Errorf("%s %q does not exist; choose from %.200s, or create it", what, exact, strings.Join(others, ", "))
 }
 
 // metadata runs a query on the system tables. A retry calls read again from the first row.

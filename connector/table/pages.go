@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -130,12 +129,4 @@ func (t *Table) where(head string, key []cell) statement {
 		s.text, before = s.text+before+t.columns[i].quoted+" = "+term, " AND "
 	}
 	return s
-}
-
-// errorCode returns the server's code for an error, or -1.
-func errorCode(err error) int {
-	if refused, ok := errors.AsType[gocql.RequestError](err); ok {
-		return refused.Code()
-	}
-	return -1
 }

@@ -51,7 +51,7 @@ type Table struct {
 	insertAll string
 
 	lockSeed  maphash.Seed
-	listLocks [256]sync.Mutex
+	listLocks *[256]sync.Mutex
 }
 
 type column struct {
@@ -72,7 +72,7 @@ func Open(ctx context.Context, url, name string, options Options) (*Table, error
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{session: session, wide: options.Wide, lockSeed: maphash.MakeSeed()}
+	t := &Table{session: session, wide: options.Wide, lockSeed: maphash.MakeSeed(), listLocks: new([256]sync.Mutex)}
 	if err := t.describe(ctx, name); err != nil {
 		session.Close()
 		return nil, err

@@ -283,6 +283,7 @@ func testMissing(t *testing.T, k *tabletest.Keyspace) {
 	t.Setenv("LUCANDRA_PASSWORD", "")
 	wantError(t, open(k.URL, "nowhere.people", false), `keyspace "nowhere" does not exist`)
 	wantError(t, open(k.URL, "persons", false), `table "persons" does not exist`, "people")
+	wantError(t, open(k.URL+"_absent", "people", false), "write KEYSPACE.TABLE")
 	wantError(t, open(k.URL, "people", true), "not wide")
 	wantError(t, open(strings.Replace(k.URL, "//", "//ada@", 1), "people", false), "no password", "ada")
 	wantError(t, open(k.URL+"?password_file=secret", "people", false), "need a user")
