@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -99,16 +97,6 @@ func (f *indexFlags) check() error {
 		return usageError(err)
 	}
 	return nil
-}
-
-// limitMemory makes the garbage collector work harder near a size, where it would otherwise let the
-// heap double. GOMEMLIMIT overrides it. It returns a function that restores the limit.
-func limitMemory(bytes int64) (restore func()) {
-	if os.Getenv("GOMEMLIMIT") != "" {
-		return func() {}
-	}
-	previous := debug.SetMemoryLimit(bytes)
-	return func() { debug.SetMemoryLimit(previous) }
 }
 
 // load commits a stream to the index, or to several with --index-by, and prints the summary.

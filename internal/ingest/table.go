@@ -30,6 +30,9 @@ type table struct {
 }
 
 func (in *input) readTable(head []byte, format string) error {
+	if in.options.OnTable != nil {
+		in.options.OnTable()
+	}
 	t := &table{input: in, conventions: conventions{
 		delimiter:  in.chooseDelimiter(head, format),
 		givenMark:  decimalNames[in.options.Decimal],
