@@ -97,7 +97,7 @@ func readBookmarks(ctx context.Context, name string, file io.Reader) ([]lucandra
 		ops = append(ops, op)
 	}
 	if len(ops) == 0 {
-		return nil, fmt.Errorf("%s holds no bookmarks", name)
+		return nil, fmt.Errorf("%s holds no bookmarks; choose the file that a browser exports", name)
 	}
 	return ops, nil
 }

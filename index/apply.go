@@ -17,7 +17,7 @@ const (
 )
 
 // Op is one write. With Delete it removes the document with the ID; a Version then makes it a
-// versioned write, which the id keeps until Expires or for TombstoneLife.
+// versioned write, which the id keeps until Expires or for tombstoneLife.
 type Op struct {
 	schema.Document
 	Delete bool

@@ -46,7 +46,7 @@ func TestOneFastClockDropsNothingEarly(t *testing.T) {
 			w.holds("a=1 b=1")
 			equal(t, "a write older than the tombstone is stale", right.apply(versioned(put("gone", 1), 4))[0].Stale, true)
 
-			w.pass(2 * TombstoneLife)
+			w.pass(2 * tombstoneLife)
 			w.ok(right.Merge(w.ctx))
 			equal(t, "documents stored once both clocks agree", right.cached().entries[0].Docs, 1)
 		})

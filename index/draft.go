@@ -94,7 +94,7 @@ func admit(doc *schema.Document) error {
 	}
 	err := schema.CheckID(doc.ID)
 	if err == nil && doc.Version < 0 {
-		err = errors.New("the version is negative")
+		err = errors.New("the version is negative; give a positive one, or 0 for none")
 	}
 	if err != nil {
 		return &schema.DocumentError{Place: doc.Place, ID: doc.ID, Err: err}

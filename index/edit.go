@@ -143,9 +143,9 @@ func (e *edit) checkLimits() error {
 	for _, l := range e.listings {
 		docs += int64(l.Docs)
 	}
-	if docs > MaxDocuments || len(e.listings) > MaxSegments {
+	if docs > maxDocuments || len(e.listings) > maxSegments {
 		return fmt.Errorf("%w: index %q would have %d documents in %d segments, and the limits are %d and %d; merge it, or split it into several indexes",
-			store.ErrLimit, e.index.name, docs, len(e.listings), MaxDocuments, MaxSegments)
+			store.ErrLimit, e.index.name, docs, len(e.listings), maxDocuments, maxSegments)
 	}
 	return nil
 }

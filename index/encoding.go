@@ -115,7 +115,7 @@ func decodeManifest(stored store.Manifest, custom schema.Analyzers) (*manifest, 
 		fields[i] = schema.Field{Name: string(d.bytes()), Type: schema.Type(d.bytes()), Kinds: schema.Kinds(d.upTo(math.MaxUint8))}
 	}
 	m.schema = schema.Restore(fields, custom)
-	m.entries = make([]entry, d.upTo(MaxSegments))
+	m.entries = make([]entry, d.upTo(maxSegments))
 	for i := range m.entries {
 		m.entries[i] = d.entry()
 	}
@@ -141,7 +141,7 @@ func (d *decoder) entry() (e entry) {
 		// A copy, so that a cached segment does not keep a whole old manifest alive.
 		e.Inline = bytes.Clone(inline)
 	}
-	e.Docs, e.Size, e.Tokens, e.revision, e.commits = d.upTo(MaxDocuments), d.number(), d.number(), d.number(), d.number()
+	e.Docs, e.Size, e.Tokens, e.revision, e.commits = d.upTo(maxDocuments), d.number(), d.number(), d.number(), d.number()
 	e.firstHidden, e.thirdLapsed, e.claimedUntil, e.deleted = d.number(), d.number(), d.number(), d.upTo(e.Docs)
 	if e.bitmap.Size = d.upTo(8 * words(e.Docs)); e.bitmap.Size > 0 {
 		e.bitmap.Object, e.bitmap.Row = d.object(), uint32(d.number())

@@ -65,7 +65,7 @@ func FuzzDecodeManifest(f *testing.F) {
 }
 
 func TestTheLargestManifestFitsAStore(t *testing.T) {
-	m := &manifest{fence: 1 << 48, raised: 1 << 48, tokens: make([]uint64, maxTokens), entries: make([]entry, MaxSegments)}
+	m := &manifest{fence: 1 << 48, raised: 1 << 48, tokens: make([]uint64, maxTokens), entries: make([]entry, maxSegments)}
 	for i := range m.entries {
 		const docs = segment.MaxDocs
 		m.entries[i] = entry{
@@ -76,10 +76,10 @@ func TestTheLargestManifestFitsAStore(t *testing.T) {
 	}
 	m.entries[0].Inline = make([]byte, maxInline)
 	for i := range maxRiding {
-		e := &m.entries[i%MaxSegments]
+		e := &m.entries[i%maxSegments]
 		e.riding = append(e.riding, uint32(len(e.riding)+1)<<22)
 	}
-	if size := len(m.encode()) + MaxSchemaSize; size > store.MaxManifestSize {
+	if size := len(m.encode()) + maxSchemaSize; size > store.MaxManifestSize {
 		t.Fatalf("a manifest can take %d bytes", size)
 	}
 }

@@ -107,9 +107,9 @@ func mergeSchemas(ours, theirs *schema.Schema) (*schema.Schema, error) {
 }
 
 func checkSchemaSize(s *schema.Schema) error {
-	if size := len(appendSchema(nil, s)); size > MaxSchemaSize {
+	if size := len(appendSchema(nil, s)); size > maxSchemaSize {
 		return marked{fmt.Errorf(`the names of an index's fields can take %d bytes in all, and these take %d; declare the object whose member names vary as "stored"`,
-			MaxSchemaSize, size), store.ErrLimit}
+			maxSchemaSize, size), store.ErrLimit}
 	}
 	return nil
 }

@@ -10,11 +10,11 @@ import (
 
 // Limits on one index.
 const (
-	// MaxDocuments counts deleted documents too, until they are merged away.
-	MaxDocuments = math.MaxInt32
-	MaxSegments  = 500
-	// MaxSchemaSize is the bytes that the names and types of all fields may take together.
-	MaxSchemaSize = 96 << 10
+	// maxDocuments counts deleted documents too, until they are merged away.
+	maxDocuments = math.MaxInt32
+	maxSegments  = 500
+	// maxSchemaSize is the bytes that the names and types of all fields may take together.
+	maxSchemaSize = 96 << 10
 )
 
 // With the limits above, these keep a manifest within store.MaxManifestSize.

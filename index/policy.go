@@ -26,7 +26,7 @@ const (
 	// before they commit, and beyond jammed they do large ones too.
 	crowded   = 48
 	congested = 100
-	jammed    = MaxSegments - maxLoadSegments - 2*tierWidth
+	jammed    = maxSegments - maxLoadSegments - 2*tierWidth
 
 	lightMerge        = 16 << 20
 	maxAutomaticMerge = 4 << 30
@@ -155,7 +155,7 @@ func (p planner) fits(chosen plan) bool {
 
 // everything returns the merges that leave the fewest segments and nothing to drop.
 func (p planner) everything() []plan {
-	return slices.DeleteFunc(p.partition(MaxSegments), func(run plan) bool {
+	return slices.DeleteFunc(p.partition(maxSegments), func(run plan) bool {
 		only := &p.entries[run[0]]
 		return len(run) == 1 && only.deleted == 0 && (only.firstHidden == 0 || only.firstHidden > p.lapsed)
 	})

@@ -146,7 +146,7 @@ func TestATombstoneKeepsItsVersionForTheStatedTime(t *testing.T) {
 	for _, step := range []struct {
 		pass time.Duration
 		want string
-	}{{TombstoneLife, "stale"}, {DefaultGracePeriod, "new"}} {
+	}{{tombstoneLife, "stale"}, {DefaultGracePeriod, "new"}} {
 		w.pass(step.pass)
 		w.ok(p.Merge(w.ctx))
 		equal(t, "outcome", describe(p.apply(versioned(put("a", 1), 4))), step.want)

@@ -8,10 +8,10 @@ import (
 	"github.com/lucandra/lucandra/store"
 )
 
-// TombstoneLife is how long a deleted id keeps its version, so that older writes stay refused.
-const TombstoneLife = 7 * 24 * time.Hour
+// tombstoneLife is how long a deleted id keeps its version, so that older writes stay refused.
+const tombstoneLife = 7 * 24 * time.Hour
 
-// grave is a deleted id and its version. A zero time means after TombstoneLife.
+// grave is a deleted id and its version. A zero time means after tombstoneLife.
 type grave struct {
 	id      string
 	version int64
@@ -54,7 +54,7 @@ func (e *edit) addTombstones() error {
 		return err
 	}
 	if !slices.Equal(e.buried, e.graves.graves) {
-		d, usual := newDraft(e.next.schema), e.index.catalog.options.Clock().Add(TombstoneLife)
+		d, usual := newDraft(e.next.schema), e.index.catalog.options.Clock().Add(tombstoneLife)
 		for _, g := range e.buried {
 			if g.until.IsZero() {
 				g.until = usual

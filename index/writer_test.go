@@ -65,10 +65,10 @@ func TestALoadOfVeryManySegmentsMergesThemItself(t *testing.T) {
 	w := newWorld(t)
 	p := w.manual()
 	p.apply(put("gone", 1))
-	ops := slices.Concat(puts("", MaxSegments, "old"), []Op{del("gone"), del("3")}, puts("", 2, "new"))
+	ops := slices.Concat(puts("", maxSegments, "old"), []Op{del("gone"), del("3")}, puts("", 2, "new"))
 	got := p.load(WriterOptions{Threads: 1, Memory: 1}, ops...)
-	equal(t, "summary", got, Summary{Added: MaxSegments, Replaced: 2, Deleted: 2})
-	equal(t, "documents", len(w.contents()), MaxSegments-1)
+	equal(t, "summary", got, Summary{Added: maxSegments, Replaced: 2, Deleted: 2})
+	equal(t, "documents", len(w.contents()), maxSegments-1)
 	equal(t, "orphans", w.orphans(), 0)
 }
 

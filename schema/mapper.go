@@ -113,9 +113,9 @@ func CheckID(id string) error {
 	case id == "":
 		return errors.New("the id is empty; give the document one")
 	case len(id) > MaxIDSize:
-		return fmt.Errorf("the id has %d bytes, and the limit is %d", len(id), MaxIDSize)
+		return fmt.Errorf("the id has %d bytes, and the limit is %d; use a shorter one, such as its hash", len(id), MaxIDSize)
 	case !utf8.ValidString(id):
-		return errors.New("the id is not valid UTF-8")
+		return errors.New("the id is not valid UTF-8; write binary ids in hex or base64")
 	}
 	return nil
 }

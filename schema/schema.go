@@ -123,7 +123,7 @@ func (s *Schema) Analyzer(f Field, k Kind) (analysis.Analyzer, error) {
 	if a := s.analyzers()[string(f.Type)]; a != nil {
 		return a, nil
 	}
-	return nil, fmt.Errorf("field %q needs the custom analyzer %q, which this program has not supplied", f.Name, f.Type)
+	return nil, fmt.Errorf("field %q needs the custom analyzer %q, which this program has not supplied; use one that passes it to WithAnalyzer", f.Name, f.Type)
 }
 
 func (s *Schema) analyzers() Analyzers {

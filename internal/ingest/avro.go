@@ -27,7 +27,7 @@ const (
 )
 
 var (
-	errNotAvro   = errors.New("this is not an Avro container file")
+	errNotAvro   = errors.New("this is not an Avro container file; leave out --format, or choose another")
 	errAvroBlock = fmt.Errorf("a block is damaged or larger than %d MiB", maxAvroBlock>>20)
 )
 
