@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -174,11 +175,16 @@ func (s *Sink) Run(ctx context.Context) error {
 	return group.Wait()
 }
 
+// finalErrors do not pass by waiting.
+var finalErrors = []error{
+	table.ErrUnusable, lucandra.ErrClosed, lucandra.ErrNewerFormat, lucandra.ErrCorrupt, schema.ErrTooManyFields, errDenied, fs.ErrPermission,
+}
+
 // persist repeats a step until it works or its error is final.
 func (s *Sink) persist(ctx context.Context, what string, step func() error) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := step()
-		for _, final := range []error{table.ErrUnusable, lucandra.ErrClosed, lucandra.ErrNewerFormat, lucandra.ErrCorrupt, schema.ErrTooManyFields, errDenied} {
+		for _, final := range finalErrors {
 			if errors.Is(err, final) {
 				return struct{}{}, backoff.Permanent(err)
 			}

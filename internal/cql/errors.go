@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"strings"
 	"sync"
@@ -66,7 +67,7 @@ func (s *Session) Explain(err error) error {
 	case err == nil:
 		return nil
 	case Code(err) == gocql.ErrCodeUnauthorized:
-		return fmt.Errorf("%w; grant that permission to the user", oneLine{err})
+		return fmt.Errorf("%w; grant that permission to the user", denied{oneLine{err}})
 	case IsTransient(err):
 		return fmt.Errorf("the Cassandra cluster at %s is unreachable or overloaded: %w; check its nodes and try again", s.address(), oneLine{err})
 	}
@@ -90,6 +91,11 @@ func Code(err error) int {
 	}
 	return -1
 }
+
+// denied is a statement that was refused, unexecuted, for want of a permission.
+type denied struct{ oneLine }
+
+func (denied) Is(target error) bool { return target == fs.ErrPermission }
 
 type oneLine struct{ error }
 

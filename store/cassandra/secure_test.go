@@ -6,6 +6,8 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -96,7 +98,7 @@ func TestSecureNode(t *testing.T) {
 		s := open(t, n.url(user, n.ca))
 		_, err := s.Manifest(t.Context(), "i")
 		must(t, err)
-		if _, err := s.Swap(t.Context(), "i", 0, nil); err == nil || !strings.Contains(err.Error(), "no MODIFY permission") {
+		if _, err := s.Swap(t.Context(), "i", 0, nil); !errors.Is(err, fs.ErrPermission) || !strings.Contains(err.Error(), "no MODIFY permission") {
 			t.Errorf("got %v", err)
 		}
 	})
