@@ -26,6 +26,7 @@ type serveFlags struct {
 	keyFile, readKeyFile  string
 	certFile, certKeyFile string
 	logLevel              string
+	plainHTTP             bool
 	cacheMiB, memoryMiB   int64
 	options               server.Options
 }
@@ -38,8 +39,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Long: `Serve a search page and an Elasticsearch-compatible HTTP API for every index in the store.
 A server keeps no state, so several can share one store.
 
-Any address but loopback needs a key. Keys come from files, or from LUCANDRA_API_KEY and
-LUCANDRA_READ_KEY. Logs go to standard error as JSON.`,
+Any address but loopback needs a key, and TLS. Keys come from files, or from LUCANDRA_API_KEY
+and LUCANDRA_READ_KEY. Logs go to standard error as JSON.`,
 		Example: `  lucandra serve
   curl 'localhost:9200/default/_search?q=title:linux&pretty'
   lucandra serve --listen :9200 --api-key-file key.txt --tls-cert cert.pem --tls-key key.pem`,
@@ -52,12 +53,14 @@ LUCANDRA_READ_KEY. Logs go to standard error as JSON.`,
 	flags.StringVar(&f.readKeyFile, "read-key-file", "", "the `FILE` of a key that can only read")
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&f.certKeyFile, "tls-key", "", "the PEM `FILE` of the certificate's private key")
+	flags.BoolVar(&f.plainHTTP, "plain-http", false, "listen beyond loopback without TLS, as behind a proxy that adds it")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug (every request), info, warn or error (`LEVEL`)")
 	flags.DurationVar(&f.options.Timeout, "timeout", server.DefaultTimeout, "the longest `TIME` that a search may take")
 	flags.IntVar(&f.options.MaxRequests, "max-requests", server.DefaultMaxRequests, "answer 429 beyond `N` requests in progress")
 	flags.Int64Var(&f.memoryMiB, "max-request-memory", server.DefaultMaxMemory>>20, "answer 429 beyond this many `MIB` of bodies and answers in progress")
 	flags.Int64Var(&f.cacheMiB, "cache", index.DefaultCacheSize>>20, "keep up to this many `MIB` of the indexes in memory")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	cmd.MarkFlagsMutuallyExclusive("tls-cert", "plain-http")
 	return cmd
 }
 
@@ -130,15 +133,25 @@ func readKey(file, variable string) (string, error) {
 	return key, nil
 }
 
-// open listens, but not where another machine could connect without a key.
+// checkExposure refuses an address where another machine could connect without a key, or read one on its way.
+func (f *serveFlags) checkExposure(address *net.TCPAddr) error {
+	switch {
+	case web.IsLoopback(address):
+	case f.options.APIKey == "" && f.options.ReadKey == "":
+		return usagef("other machines can reach %q, so it needs a key; set LUCANDRA_API_KEY or pass --api-key-file", f.listen)
+	case f.certFile == "" && !f.plainHTTP:
+		return usagef("keys and documents would reach %q unencrypted; pass --tls-cert and --tls-key, or --plain-http behind a TLS proxy", f.listen)
+	}
+	return nil
+}
+
 func (f *serveFlags) open() (listener net.Listener, url string, err error) {
 	address, err := net.ResolveTCPAddr("tcp", f.listen)
 	if err != nil {
 		return nil, "", usagef("--listen takes HOST:PORT: %w", err)
 	}
-	exposed := !web.IsLoopback(address)
-	if exposed && f.options.APIKey == "" && f.options.ReadKey == "" {
-		return nil, "", usagef("other machines can reach %q, so it needs a key; set LUCANDRA_API_KEY or pass --api-key-file", f.listen)
+	if err := f.checkExposure(address); err != nil {
+		return nil, "", err
 	}
 	var config *tls.Config
 	if f.certFile != "" {
@@ -153,9 +166,6 @@ func (f *serveFlags) open() (listener net.Listener, url string, err error) {
 	}
 	if config != nil {
 		return tls.NewListener(listener, config), "https://" + listener.Addr().String(), nil
-	}
-	if exposed {
-		f.options.Logger.Warn("keys and documents cross the network unencrypted; pass --tls-cert and --tls-key, or put a TLS proxy in front")
 	}
 	return listener, "http://" + listener.Addr().String(), nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httptrace"
@@ -70,4 +71,16 @@ func TestServeFinishesAWriteOverTLSBeforeItStops(t *testing.T) {
 		t.Errorf("the log is\n%s", rest)
 	}
 	s.wantCount(1, "quokka")
+}
+
+func TestServeRefusesToSendKeysUnencrypted(t *testing.T) {
+	f := serveFlags{}
+	f.options.APIKey = "a-key-of-enough-letters"
+	everywhere := &net.TCPAddr{IP: net.IPv4zero}
+	if err := f.checkExposure(everywhere); err == nil || !strings.Contains(err.Error(), "--plain-http") {
+		t.Errorf("got %v", err)
+	}
+	if f.plainHTTP = true; f.checkExposure(everywhere) != nil {
+		t.Error("--plain-http is refused")
+	}
 }

@@ -33,11 +33,11 @@ func explain(err error) *wire.Error {
 		status, exception = http.StatusBadRequest, "illegal_argument_exception"
 	case errors.Is(err, lucandra.ErrConflict):
 		status, exception = http.StatusConflict, "version_conflict_engine_exception"
-	case errors.Is(err, context.Canceled):
-		status, exception = statusClientLeft, "task_cancelled_exception"
 	case errors.Is(err, lucandra.ErrUnknownOutcome):
 		// Not one of the statuses that clients retry, which could write a document twice.
 		advice = "; read the documents to see whether they were written"
+	case errors.Is(err, context.Canceled):
+		status, exception = statusClientLeft, "task_cancelled_exception"
 	case errors.Is(err, context.DeadlineExceeded):
 		status, exception, advice = http.StatusGatewayTimeout, "timeout_exception", "; the request ran past its time limit"
 	case errors.Is(err, lucandra.ErrSnapshotExpired), errors.Is(err, index.ErrOvertaken):

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -22,6 +23,7 @@ type scrollState struct {
 	Parameters url.Values      `json:"p"`
 	Now        time.Time       `json:"n"`
 	Cursor     string          `json:"c,omitempty"`
+	Version    int64           `json:"v"`
 	Total      int             `json:"t"`
 	Done       bool            `json:"d,omitempty"`
 }
@@ -77,6 +79,12 @@ func (c *call) scrollPage(ctx context.Context, state scrollState) error {
 	first := state.Cursor == "" && !state.Done
 	if err := cmp.Or(c.reader.Err(), s.Scroll(first, state.Cursor)); err != nil {
 		return err
+	}
+	if first {
+		state.Version = snapshot.Version()
+	} else if !state.Done && snapshot.Version() != state.Version && s.OrderShifts() {
+		return wire.Errorf(http.StatusNotFound, "search_context_missing_exception",
+			"the index has changed, and with it the scores that order this scroll, so documents would be missed; start again with a [sort] of [_doc] or of fields")
 	}
 	result := &search.Result{}
 	if !state.Done {

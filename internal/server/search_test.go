@@ -80,6 +80,22 @@ func TestAScrollKeepsTheOrderOfScores(t *testing.T) {
 	c.do("GET /_search/scroll?scroll_id="+first.page().ScrollID, "").ranks("a")
 }
 
+func TestAScrollByScoreNeverMissesADocumentSilently(t *testing.T) {
+	c := start(t, Options{})
+	c.load("notes", `{"t":"tea tea","n":1,"k":"x"}`, `{"t":"tea and more","n":1,"k":"x"}`, `{"t":"milk","n":1,"k":"x"}`)
+	next := func(q string) answer {
+		id := c.do("POST /notes/_search?scroll=1m", `{"size":2,"query":`+q+`}`).page().ScrollID
+		c.do("POST /notes/_doc", `{"t":"milk"}`).is(201, "")
+		return c.do("GET /_search/scroll/"+id, "")
+	}
+	next(`{"match":{"t":"tea milk"}}`).fails(404, "[sort] of [_doc]")
+	for _, tied := range []string{
+		`{"term":{"k.keyword":"x"}}`, `{"terms":{"k":["x"]}}`, `{"bool":{"must":{"range":{"n":{"gte":1}}},"filter":{"match":{"k":"x"}}}}`,
+	} {
+		next(tied).ranks("c")
+	}
+}
+
 func TestSourceFiltering(t *testing.T) {
 	c := start(t, Options{})
 	const whole = `{"a": 1.50, "b":{"c":2,"d":{"e":3}},"list":[{"x":1,"y":2},{"y":3},4],"b.z":5,"q?":6}`

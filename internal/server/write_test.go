@@ -1,12 +1,14 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/lucandra/lucandra/store"
 	"github.com/lucandra/lucandra/store/memory"
 )
 
@@ -179,4 +181,26 @@ func TestListingIndexes(t *testing.T) {
 	}
 	c.do("GET /_cat/indices/bo*?format=json", "").is(200, `[{"index":"books","health":"green","docs.count":"4"}]`)
 	c.do("GET /_cat/indices/films", "").fails(404, "[films]")
+}
+
+// overtaken runs a rival's write just before its first swap.
+type overtaken struct {
+	store.Store
+	rival func()
+}
+
+func (s overtaken) Swap(ctx context.Context, index string, version int64, data []byte) (bool, error) {
+	s.rival()
+	return s.Store.Swap(ctx, index, version, data)
+}
+
+func TestADocumentThatANewMappingRefusesFailsOnlyItsOwnItem(t *testing.T) {
+	shared := memory.New()
+	rival := startOn(t, shared, Options{})
+	c := startOn(t, overtaken{shared, sync.OnceFunc(func() {
+		rival.do("PUT /books", `{"mappings":{"properties":{"pages":{"type":"long"}}}}`).is(200, "")
+	})}, Options{})
+	const index = `{"index":{}}` + "\n"
+	c.do("POST /books/_bulk", index+`{"title":"a"}`+"\n"+index+`{"pages":"many"}`+"\n"+index+`{"title":"c"}`).
+		is(200, `{"items":[{"index":{"status":201}},{"index":{"status":400}},{"index":{"status":201}}]}`)
 }

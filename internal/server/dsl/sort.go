@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,29 @@ var (
 func scoresAlike(q query.Query) bool {
 	_, all := q.(query.All)
 	return all
+}
+
+// OrderShifts reports whether a write to some documents can change the order of others.
+func (t *Search) OrderShifts() bool {
+	byScore := func(key search.SortField) bool { return key.Field == search.ByScore }
+	return slices.ContainsFunc(t.Request.Sort, byScore) && !t.scope.tiesAlways(t.Request.Query)
+}
+
+// tiesAlways is true only if all of a query's matches have one score, whatever else the index holds.
+func (s Scope) tiesAlways(q query.Query) bool {
+	switch q := q.(type) {
+	case nil, query.All, query.None, query.IDs, query.Constant, query.Exists, query.Range, query.Prefix, query.Wildcard, query.Regexp:
+		return true
+	case query.Term, query.Match:
+		field, _ := query.FieldOf(q)
+		kinds := s.kinds(field)
+		return kinds != 0 && !kinds.Has(schema.KindWords) && !kinds.Has(schema.KindURLWords)
+	case query.Boost:
+		return s.tiesAlways(q.Query)
+	case query.Bool:
+		return len(q.Should) == 0 && !slices.ContainsFunc(q.Must, func(q query.Query) bool { return !s.tiesAlways(q) })
+	}
+	return false
 }
 
 func (t *Search) readSort(v wire.Value) {
