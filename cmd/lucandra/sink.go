@@ -56,7 +56,7 @@ A token comes from LUCANDRA_PULSAR_TOKEN or --token-file.`,
 	flags.StringSliceVar(&o.Topics, "topic", nil, "read this `TOPIC`, which may be partitioned (repeatable)")
 	flags.StringVar(&o.Subscription, "subscription", "", "the subscription's `NAME`; a new one starts at the earliest message")
 	flags.StringVar((*string)(&o.Format), "format", "", "the messages' `FORMAT`: string, json or avro")
-	for _, name := range []string{"pulsar", "topic", "subscription", "format"} {
+	for _, name := range []string{"pulsar", "topic", "subscription"} {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))
 	}
 	flags.StringVar(&o.SubscriptionType, "subscription-type", "failover", "`TYPE`: failover, exclusive, key_shared or shared")
@@ -64,7 +64,7 @@ A token comes from LUCANDRA_PULSAR_TOKEN or --token-file.`,
 	flags.StringVar(&o.KeyColumn, "key-column", "", "with the format string, the `COLUMN` for the key (default key)")
 	flags.StringVar(&o.ValueColumn, "value-column", "", "with the format string, the `COLUMN` for the value (default value)")
 	flags.StringVar(&o.IDField, "id", "", "without a table, take each id from this `FIELD` (default _id, id, or the message's key)")
-	flags.StringVar(&o.AdminURL, "admin-url", "", "the `URL` of Pulsar's admin API, for Avro schemas (default port 8080, or 8443 with TLS)")
+	flags.StringVar(&o.AdminURL, "admin-url", "", "the `URL` of Pulsar's admin API, for Avro schemas (default, without a token, port 8080 or with TLS 8443)")
 	flags.StringVar(&o.TokenFile, "token-file", "", "log in with the token in this `FILE`")
 	flags.StringVar(&o.CAFile, "tls-ca", "", "trust the authority in this PEM `FILE` in place of the system's")
 	flags.StringVar(&o.CertFile, "tls-cert", "", "log in with the certificate in this PEM `FILE`")
@@ -135,7 +135,11 @@ func (a *app) sink(ctx context.Context, f *sinkFlags, toIndex bool) (err error) 
 		return err
 	}
 	defer sink.Close()
-	o.Logger.Info("subscribed", "topics", o.Topics, "subscription", o.Subscription, "table", f.table.name, "to_index", toIndex)
+	about := []any{"topics", o.Topics, "subscription", o.Subscription, "table", f.table.name}
+	if toIndex {
+		about = append(about, "index", a.indexName, "store", a.storeName())
+	}
+	o.Logger.Info("subscribed", about...)
 	err = sink.Run(ctx)
 	stats := sink.Stats()
 	o.Logger.Info("stopped", "written", stats.Written, "dead_letters", stats.DeadLetters, "dropped_fields", stats.DroppedFields)
