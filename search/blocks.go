@@ -36,8 +36,9 @@ func (r *ranker) rankBlocks(m scorer, mask kernel.Bitmap) {
 	if mask == nil && !onlyTerms {
 		b.mask = r.bitmapOf(m.matches(false))
 	}
-	b.sum()
-	b.visit()
+	if b.sum(); r.err == nil {
+		b.visit()
+	}
 }
 
 // addLeaves lists the terms under a scorer, and adds the highest scores of other leaves to the base.
@@ -47,7 +48,7 @@ func (b *blockBounds) addLeaves(m scorer) (onlyTerms bool) {
 		return true
 	}
 	sum, isSum := m.(*sumScorer)
-	if !isSum || sum.tie > 1 || len(sum.must) == 0 && sum.minShould == 0 {
+	if !isSum || len(sum.must) == 0 && sum.minShould == 0 {
 		b.base += float64(m.max())
 		return false
 	}
@@ -74,11 +75,15 @@ func (b *blockBounds) sum() {
 	clear(b.sums)
 	for _, leaf := range b.terms {
 		t := leaf.(*termScorer)
-		weight := b.weight(t)
-		if t.impacts.Levels != nil {
-			kernel.AddScaled(b.sums, t.impacts.Levels, weight)
+		var err error
+		if t.levels, err = t.list.Levels(t.plan.values.average); !b.ok(err) {
+			return
 		}
-		for _, entry := range t.impacts.Sparse {
+		weight := b.weight(t)
+		if t.levels.Dense != nil {
+			kernel.AddScaled(b.sums, t.levels.Dense, weight)
+		}
+		for _, entry := range t.levels.Sparse {
 			b.sums[entry>>8] += kernel.Scale(uint8(entry), weight)
 		}
 	}
@@ -142,8 +147,8 @@ func (b *blockBounds) offerBlocks(blocks []uint32) {
 	}
 	var lacking [blockBatch]kernel.BlockSums
 	for _, leaf := range b.terms {
-		if t := leaf.(*termScorer); t.impacts.Levels != nil {
-			kernel.AddLacking(lacking[:], blocks, t.docs.Bitmap(), t.impacts.Levels, b.weight(t))
+		if t := leaf.(*termScorer); t.levels.Dense != nil {
+			kernel.AddLacking(lacking[:], blocks, t.bitmap(), t.levels.Dense, b.weight(t))
 		}
 	}
 	defer b.batches.release(b.batches.used)

@@ -50,6 +50,6 @@ func (x *execution) describe(req *Request, p *plan, hits []Hit) {
 		x.highlight(p, req.Highlight, hits)
 	}
 	if req.Explain && x.err == nil {
-		x.explainHits(x.prepare(req.Query, true, true), hits)
+		x.explainHits(x.prepare(req.Query, purpose{scoring: true, listing: true}), hits)
 	}
 }

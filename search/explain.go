@@ -74,8 +74,9 @@ func (x *execution) describePlan(p *plan, m scorer, doc uint32) string {
 	text, freq, norm := p.term.text, float32(1), uint8(1)
 	switch m := m.(type) {
 	case *termScorer:
-		impact := m.impacts.All[m.docs.Rank(doc)]
-		freq, norm = float32(impact>>8), uint8(impact)
+		if found, err := m.list.Impacts(make([]uint32, 1), make([]uint32, 1), []uint32{doc}); x.ok(err) && len(found) == 1 {
+			freq, norm = float32(found[0]>>8), uint8(found[0])
+		}
 	case *phraseScorer:
 		found := phraseMatches{make([]uint32, 0, 1), make([]float32, 0, 1)}
 		if m.within(&found, []uint32{doc}); len(found.freqs) == 1 {

@@ -33,7 +33,7 @@ func (x *execution) bindTerms(fd *segment.Field, s *selection) matcher {
 		m.total += len(run.list())
 		for _, dense := range run.docs.Dense {
 			if run.from <= dense && dense < run.to {
-				docs, err := fd.DocSet(&x.fetch, fd.PageTerm(&x.fetch, run.page, dense))
+				docs, err := x.openTerm(fd, fd.PageTerm(&x.fetch, run.page, dense)).list.Docs()
 				if !x.ok(err) {
 					return nil
 				}

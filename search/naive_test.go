@@ -22,18 +22,21 @@ var naiveRounds = flag.Int("naive.rounds", 1, "multiplies the number of random i
 // its seed, and a failure shows the smallest query that still fails.
 func TestAgainstNaiveScan(t *testing.T) {
 	for _, size := range []struct {
-		name                                string
-		indexes, docs, vocabulary, requests int
+		name                                       string
+		indexes, docs, vocabulary, requests, cache int
 	}{
-		{"tiny", 30, 12, 8, 40},
-		{"small", 6, 300, 150, 60},
-		{"large", 2, 4000, 3000, 60},
+		{"tiny", 30, 12, 8, 40, 0},
+		{"small", 6, 300, 150, 60, 0},
+		{"large", 2, 4000, 3000, 60, 0},
+		// Common words are then probed where they lie, and decoded without being kept.
+		{"no cache", 2, 8000, 400, 40, 1},
+		{"crowded cache", 2, 8000, 400, 40, 400 << 10},
 	} {
 		for seed := range uint64(size.indexes * *naiveRounds) {
 			t.Run(fmt.Sprint(size.name, "/", seed), func(t *testing.T) {
 				t.Parallel()
 				w := newNaiveWorld(seed, size.vocabulary)
-				ix, advance := naiveIndex(t, memory.New(), 0)
+				ix, advance := naiveIndex(t, memory.New(), int64(size.cache))
 				// Even seeds have nothing hidden and few segments, which has paths of its own.
 				if seed%2 == 0 {
 					w.fill(t, ix, size.docs, 1+w.IntN(2), 0)

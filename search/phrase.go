@@ -1,9 +1,7 @@
 package search
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/lucandra/lucandra/internal/bm25"
 	"github.com/lucandra/lucandra/internal/kernel"
@@ -18,6 +16,8 @@ type phraseScorer struct {
 	words  []boundWord // rarest first
 	width  uint32      // the last word's position
 	sloppy *sloppyMatcher
+	// narrowed means that some words have only their offsets in the documents with all the words.
+	narrowed bool
 
 	norms  []uint8
 	table  *bm25.Table
@@ -29,7 +29,7 @@ type phraseScorer struct {
 
 type boundWord struct {
 	offsets  *kernel.Set
-	docs     *kernel.Set // nil for a word with alternatives
+	term     *termScorer // nil for a word with alternatives
 	position int
 }
 
@@ -37,75 +37,6 @@ type boundWord struct {
 type phraseMatches struct {
 	docs  []uint32
 	freqs []float32
-}
-
-func (x *execution) bindPhrase(p *plan, fd *segment.Field, scoring bool) matcher {
-	for _, w := range p.words {
-		if w.selection == nil && !slices.ContainsFunc(w.terms, func(t term) bool { return t.found[x.number] != nil && t.found[x.number].DocFreq() > 0 }) {
-			return nil
-		}
-	}
-	m := &phraseScorer{x: x, words: make([]boundWord, len(p.words)), width: uint32(p.words[len(p.words)-1].position), weight: p.weight}
-	var err error
-	if m.layout, err = fd.Layout(&x.fetch); !x.ok(err) {
-		return nil
-	}
-	for i := range p.words {
-		if m.words[i] = x.bindWord(fd, &p.words[i], m.layout); m.words[i].offsets == nil {
-			return nil
-		}
-	}
-	if scoring {
-		m.table = p.values.table()
-		if m.norms, err = fd.Norms(&x.fetch); !x.ok(err) {
-			return nil
-		}
-	}
-	if p.slop > 0 {
-		m.sloppy = newSloppyMatcher(m.words, p.slop)
-	}
-	slices.SortFunc(m.words, func(a, b boundWord) int { return cmp.Compare(len(a.offsets.Values), len(b.offsets.Values)) })
-	return m
-}
-
-// bindWord leaves offsets nil if the segment lacks the word.
-func (x *execution) bindWord(fd *segment.Field, w *word, layout *segment.Layout) boundWord {
-	bound := boundWord{position: w.position}
-	var err error
-	if len(w.terms) == 1 {
-		if bound.offsets, err = fd.Offsets(&x.fetch, w.terms[0].found[x.number]); x.ok(err) {
-			bound.docs, err = fd.DocSet(&x.fetch, w.terms[0].found[x.number])
-			x.ok(err)
-		}
-		return bound
-	}
-	var terms []*segment.Term
-	for _, t := range w.terms {
-		terms = append(terms, t.found[x.number])
-	}
-	if w.selection != nil {
-		for _, run := range x.selectTerms(fd, w.selection) {
-			for i := run.from; i < run.to; i++ {
-				terms = append(terms, fd.PageTerm(&x.fetch, run.page, i))
-				fd.Want(&x.fetch, terms[len(terms)-1], segment.NeedOffsets)
-			}
-		}
-	}
-	universe := int(layout.DocStarts[x.docs])
-	all := kernel.Bitmap(x.words.take(kernel.Words(universe)))
-	clear(all)
-	for _, t := range terms {
-		if t.DocFreq() > 0 && x.running() {
-			if offsets, err := fd.Offsets(&x.fetch, t); x.ok(err) {
-				all.AddAll(offsets.Values)
-			}
-		}
-	}
-	if count := all.Count(); count > 0 {
-		offsets := kernel.NewSet(x.listOf(all, count), universe)
-		bound.offsets = &offsets
-	}
-	return bound
 }
 
 func (m *phraseScorer) max() float32          { return m.weight }
@@ -120,7 +51,7 @@ func (m *phraseScorer) size() int {
 	}
 	size := float64(len(m.words[0].offsets.Values))
 	for _, w := range m.words[1:] {
-		size *= min(phraseAffinity*float64(len(w.offsets.Values))/float64(m.layout.DocStarts[m.x.docs]), 1)
+		size *= min(phraseAffinity*float64(len(w.offsets.Values))/float64(m.layout.Size()), 1)
 	}
 	return min(int(size)+1, m.x.docs)
 }
@@ -221,8 +152,8 @@ func (m *phraseScorer) within(found *phraseMatches, docs []uint32) {
 	defer x.batches.release(x.batches.used)
 	buffer := x.batches.take(len(docs))
 	for _, w := range m.words {
-		if w.docs != nil {
-			docs = w.docs.Keep(buffer, docs, 0)
+		if w.term != nil && !m.narrowed {
+			docs = w.term.keep(buffer, docs)
 		}
 	}
 	lead, offsets := m.words[0].offsets, x.batches.take(batchSize)[:0]

@@ -25,6 +25,8 @@ type plan struct {
 	op op
 	// weak marks a word that is a stop word in some of the fields that it is looked for in.
 	weak bool
+	// need is what was wanted of a term.
+	need segment.Need
 	// boost is the plan's own. weight also has those above it, and for terms and phrases the idf.
 	boost, weight, tie float32
 	values             *values
@@ -73,8 +75,16 @@ func (x *execution) constantPlan(inner *plan) *plan {
 	return p
 }
 
+// purpose says what a search does with its matches.
+type purpose struct {
+	// scoring needs their scores, and counting their number.
+	scoring, counting bool
+	// listing needs more of them than the best few.
+	listing bool
+}
+
 // prepare compiles a query and looks its terms up, in one round trip for all the segments.
-func (x *execution) prepare(q query.Query, scoring, listing bool) *plan {
+func (x *execution) prepare(q query.Query, use purpose) *plan {
 	if q == nil {
 		q = query.All{}
 	}
@@ -88,15 +98,36 @@ func (x *execution) prepare(q query.Query, scoring, listing bool) *plan {
 	if p == nil || x.err != nil {
 		return x.newPlan(opNone, nil)
 	}
-	need := segment.NeedDocs
-	if scoring {
-		need |= segment.NeedImpacts
-	} else if !listing && p.matching().op == opTerm {
-		need = segment.NeedCount
-	}
-	x.want(p, need)
-	x.weigh(p, 1, scoring)
+	x.want(p, x.need(p, use))
+	x.weigh(p, 1, use.scoring)
 	return p
+}
+
+func (x *execution) need(p *plan, use purpose) segment.Need {
+	switch {
+	case use.scoring && (use.listing || p.op != opTerm || !p.values.isWords()):
+		return segment.NeedDocs | segment.NeedImpacts
+	case use.listing || p.matching().op != opTerm:
+		return segment.NeedDocs
+	}
+	// One term's count is in the dictionary, and its best matches are in its head.
+	need := segment.NeedCount
+	if use.scoring {
+		need = segment.NeedHead
+	}
+	if use.counting && x.hidesAny() {
+		need |= segment.NeedDocs
+	}
+	return need
+}
+
+func (x *execution) hidesAny() bool {
+	for _, s := range x.segments {
+		if live, _, err := s.Visible(&x.fetch, x.now); !x.ok(err) || live != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // matching returns the simplest plan within p that has the same matches.
@@ -118,11 +149,16 @@ func (p *plan) clauses(scoring bool) [4][]*plan {
 func (x *execution) want(p *plan, need segment.Need) {
 	switch p.op {
 	case opTerm:
+		p.need = need
 		x.wantTerm(p.values, &p.term, need)
 	case opPhrase:
+		wanted := segment.NeedDocs | segment.NeedOffsets
+		if need&segment.NeedImpacts != 0 {
+			wanted |= segment.NeedNorms
+		}
 		for _, w := range p.words {
 			for i := range w.terms {
-				x.wantTerm(p.values, &w.terms[i], need|segment.NeedOffsets)
+				x.wantTerm(p.values, &w.terms[i], wanted)
 			}
 		}
 	case opTerms:

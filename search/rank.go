@@ -2,6 +2,7 @@ package search
 
 import (
 	"github.com/lucandra/lucandra/internal/kernel"
+	"github.com/lucandra/lucandra/internal/segment"
 )
 
 // directShare says how much work is worth doing without bounds: one probe for so many documents.
@@ -29,6 +30,7 @@ func (x *execution) rank(m scorer) {
 		r.rankPhrase(m)
 	case *termScorer:
 		if !r.rankHead(m, m) {
+			x.want(m.plan, segment.NeedDocs|segment.NeedImpacts)
 			r.rankMatches(m)
 		}
 	case *sumScorer:
@@ -142,7 +144,7 @@ func (r *ranker) rankPhrase(m *phraseScorer) {
 
 // rankHead tries a term's best postings, and reports whether no other can be wanted.
 func (r *ranker) rankHead(m scorer, lead *termScorer) bool {
-	head := lead.impacts.Head
+	head := lead.head.Postings
 	others := max(m.max()-lead.max(), 0) * roundingSlack
 	beaten := func(level uint8) bool { return (lead.bound(level)+others)*roundingSlack < r.top.floor }
 	if m == scorer(lead) {
@@ -172,7 +174,7 @@ func (r *ranker) rankHead(m scorer, lead *termScorer) bool {
 			r.offer(m, docs)
 		}
 	}
-	if lead.impacts.Rest == 0 || beaten(lead.impacts.Rest) {
+	if lead.head.Rest == 0 || beaten(lead.head.Rest) {
 		return true
 	}
 	seen := r.seenSet()

@@ -3,10 +3,6 @@ package search
 import (
 	"cmp"
 	"slices"
-
-	"github.com/lucandra/lucandra/internal/bm25"
-	"github.com/lucandra/lucandra/internal/kernel"
-	"github.com/lucandra/lucandra/internal/segment"
 )
 
 // roundingSlack keeps a bound above a score, however the sums of either were rounded.
@@ -20,64 +16,6 @@ type scorer interface {
 	// score finds the docs that match. The i-th of them is docs[places[i]], and has scores[i]. It may
 	// leave out those that score below floor. It returns their number.
 	score(places []uint32, scores []float32, docs []uint32, floor float32) int
-}
-
-// termScorer matches one term. It scores only if it has impacts.
-type termScorer struct {
-	x       *execution
-	docs    *kernel.Set
-	impacts *segment.Impacts
-	table   *bm25.Table
-	weight  float32
-	highest float32
-}
-
-func (x *execution) bindTerm(p *plan, fd *segment.Field, t *segment.Term, scoring bool) matcher {
-	if t == nil || t.DocFreq() == 0 {
-		return nil
-	}
-	m := x.terms.new()
-	var err error
-	if m.x = x; scoring {
-		if m.impacts, err = fd.Impacts(&x.fetch, t, p.values.average); !x.ok(err) {
-			return nil
-		}
-		m.table, m.weight = p.values.table(), p.weight
-		m.highest = m.bound(m.impacts.Top)
-	}
-	if m.docs, err = fd.DocSet(&x.fetch, t); !x.ok(err) {
-		return nil
-	}
-	return m
-}
-
-func (m *termScorer) bound(level uint8) float32 {
-	return m.weight * float32(level) * (roundingSlack / 255.0)
-}
-
-func (m *termScorer) size() int                        { return len(m.docs.Values) }
-func (m *termScorer) max() float32                     { return m.highest }
-func (m *termScorer) bitmap() kernel.Bitmap            { return m.docs.Bitmap() }
-func (m *termScorer) keep(dst, docs []uint32) []uint32 { return m.docs.Keep(dst, docs, 0) }
-
-func (m *termScorer) matches(walked bool) docSet {
-	if bits := m.docs.Bitmap(); bits != nil && (!walked || !m.x.isFew(m.size())) {
-		return docSet{bits: bits}
-	}
-	return docSet{list: m.docs.Values}
-}
-
-func (m *termScorer) score(places []uint32, scores []float32, docs []uint32, _ float32) int {
-	mark := m.x.batches.used
-	ranks := m.x.batches.take(len(docs))
-	n := m.docs.Locate(places, ranks, docs)
-	impacts, table, weight := m.impacts.All, m.table, m.weight
-	scores = scores[:n]
-	for i, rank := range ranks[:n] {
-		scores[i] = impacts[rank].Score(table, weight)
-	}
-	m.x.batches.release(mark)
-	return n
 }
 
 // constantScorer gives every match one score.
@@ -139,7 +77,7 @@ func sumOfMax(clauses []scorer) (sum float64) {
 }
 
 func (m *sumScorer) max() float32 {
-	return float32((sumOfMax(m.must) + sumOfMax(m.should)) * max(float64(m.tie), 1) * roundingSlack)
+	return float32((sumOfMax(m.must) + sumOfMax(m.should)) * roundingSlack)
 }
 
 func (m *sumScorer) score(places []uint32, scores []float32, docs []uint32, floor float32) int {
@@ -194,7 +132,7 @@ func (m *sumScorer) score(places []uint32, scores []float32, docs []uint32, floo
 				c.other = max(c.other, scores[i])
 			}
 		}
-		if behind += float64(clause.max()); behind > 0 && m.tie <= 1 {
+		if behind += float64(clause.max()); behind > 0 {
 			n := 0
 			for i, c := range state {
 				docs[n], state[n] = docs[i], c

@@ -127,10 +127,10 @@ func (x *execution) search(req *Request, result *Result) {
 	}
 	order := x.newOrder(req)
 	scoring := req.Limit > 0 && order.scored
-	p := x.prepare(req.Query, scoring, scoring || len(req.Facets) > 0 || req.Limit > 0)
+	counting := !req.SkipTotal || req.Suggest
+	p := x.prepare(req.Query, purpose{scoring, counting, len(req.Facets) > 0 || req.Limit > 0 && len(order.keys) > 0})
 	facets := x.newFacets(req.Facets)
 	x.resume(req, p, &order)
-	counting := !req.SkipTotal || req.Suggest
 
 	for number := range x.segments {
 		if !x.enter(number) {
@@ -198,7 +198,7 @@ func (x *execution) count(p *plan) int {
 // numbers count within the segment, and are valid during the call.
 func (s *Searcher) Matches(ctx context.Context, q query.Query, defaultFields []string, yield func(seg *index.Segment, docs []uint32) error) error {
 	x := s.begin(ctx, defaultFields)
-	p := x.prepare(q, false, true)
+	p := x.prepare(q, purpose{listing: true})
 	for number, seg := range s.segments {
 		if !x.enter(number) {
 			continue

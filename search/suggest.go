@@ -36,7 +36,7 @@ func (x *execution) suggest(q query.Query) string {
 	if respelt == 0 || x.err != nil {
 		return ""
 	}
-	p := x.prepare(better, false, false)
+	p := x.prepare(better, purpose{counting: true})
 	for number := range x.segments {
 		if x.enter(number) && x.count(p) > 0 {
 			return better.String()

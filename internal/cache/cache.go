@@ -109,6 +109,13 @@ func (c *Cache) put(q *queue, key Key, value any, size int64) {
 	e.link()
 }
 
+// HasRoom reports whether Put could add so many bytes at the cost of minor values alone.
+func (c *Cache) HasRoom(size int64) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.major.size+size <= c.limit-c.limit/minorShare
+}
+
 // Size returns the bytes held.
 func (c *Cache) Size() int64 {
 	c.mu.Lock()

@@ -8,6 +8,12 @@ package kernel
 func unpackGroups(dst []uint32, src []byte) (done int, n int)
 
 //go:noescape
+func sumGroups(sums []uint32, starts []uint32, src []byte, from int) (done int, n int)
+
+//go:noescape
+func accumulateLanes(values []uint32, previous uint32) (done int, n int)
+
+//go:noescape
 func andWords(dst []uint64, x []uint64, y []uint64) (done int)
 
 //go:noescape

@@ -30,7 +30,7 @@ loop:
 	CMPQ        R10, SI
 	JGT         done
 	LEAQ        1(BX)(CX*1), R11
-	LEAQ        -16(R10), CX
+	LEAQ        1(CX)(R9*4), CX
 	MOVQ        R9, R12
 	SHRQ        $0x01, R12
 	IMUL3Q      $0x00000080, R9, R10
@@ -40,29 +40,29 @@ loop:
 	VPSHUFB     (R10), Y0, Y0
 	VPSRLVD     32(R10), Y0, Y0
 	VPAND       64(R10), Y0, Y0
-	VMOVDQU     Y0, (DX)(AX*4)
 	ADDQ        R9, R11
 	VMOVDQU     (R11), X1
 	VINSERTI128 $0x01, (R11)(R12*1), Y1, Y1
 	VPSHUFB     (R10), Y1, Y1
 	VPSRLVD     32(R10), Y1, Y1
 	VPAND       64(R10), Y1, Y1
-	VMOVDQU     Y1, 32(DX)(AX*4)
 	ADDQ        R9, R11
 	VMOVDQU     (R11), X2
 	VINSERTI128 $0x01, (R11)(R12*1), Y2, Y2
 	VPSHUFB     (R10), Y2, Y2
 	VPSRLVD     32(R10), Y2, Y2
 	VPAND       64(R10), Y2, Y2
-	VMOVDQU     Y2, 64(DX)(AX*4)
 	ADDQ        R9, R11
 	VMOVDQU     (R11), X3
 	VINSERTI128 $0x01, (R11)(R12*1), Y3, Y3
 	VPSHUFB     (R10), Y3, Y3
 	VPSRLVD     32(R10), Y3, Y3
 	VPAND       64(R10), Y3, Y3
-	VMOVDQU     Y3, 96(DX)(AX*4)
 	ADDQ        R9, R11
+	VMOVDQU     Y0, (DX)(AX*4)
+	VMOVDQU     Y1, 32(DX)(AX*4)
+	VMOVDQU     Y2, 64(DX)(AX*4)
+	VMOVDQU     Y3, 96(DX)(AX*4)
 	ADDQ        $0x00000020, AX
 	JMP         loop
 
@@ -72,6 +72,145 @@ done:
 out:
 	MOVQ AX, done+48(FP)
 	MOVQ CX, n+56(FP)
+	RET
+
+// func sumGroups(sums []uint32, starts []uint32, src []byte, from int) (done int, n int)
+// Requires: AVX, AVX2
+TEXT ·sumGroups(SB), NOSPLIT, $0-96
+	XORQ AX, AX
+	XORQ CX, CX
+	CMPB ·useVectors+0(SB), $0x00
+	JEQ  out
+	MOVQ sums_base+0(FP), DX
+	MOVQ starts_base+24(FP), BX
+	MOVQ src_base+48(FP), SI
+	MOVQ src_len+56(FP), DI
+	LEAQ ·unpackers+0(SB), R8
+	MOVQ from+72(FP), R9
+	ADDQ R9, SI
+	SUBQ R9, DI
+	MOVQ sums_len+8(FP), R10
+
+loop:
+	LEAQ         1(AX), R11
+	CMPQ         R11, R10
+	JGT          done
+	LEAQ         (R9)(CX*1), R11
+	MOVL         R11, (BX)(AX*4)
+	CMPQ         CX, DI
+	JGE          done
+	MOVBQZX      (SI)(CX*1), R11
+	CMPQ         R11, $0x19
+	JGT          done
+	LEAQ         17(CX)(R11*4), R12
+	CMPQ         R12, DI
+	JGT          done
+	LEAQ         1(SI)(CX*1), R13
+	LEAQ         1(CX)(R11*4), CX
+	MOVQ         R11, R14
+	SHRQ         $0x01, R14
+	IMUL3Q       $0x00000080, R11, R12
+	ADDQ         R8, R12
+	VMOVDQU      (R13), X0
+	VINSERTI128  $0x01, (R13)(R14*1), Y0, Y0
+	VPSHUFB      (R12), Y0, Y0
+	VPSRLVD      32(R12), Y0, Y0
+	VPAND        64(R12), Y0, Y0
+	ADDQ         R11, R13
+	VMOVDQU      (R13), X1
+	VINSERTI128  $0x01, (R13)(R14*1), Y1, Y1
+	VPSHUFB      (R12), Y1, Y1
+	VPSRLVD      32(R12), Y1, Y1
+	VPAND        64(R12), Y1, Y1
+	ADDQ         R11, R13
+	VMOVDQU      (R13), X2
+	VINSERTI128  $0x01, (R13)(R14*1), Y2, Y2
+	VPSHUFB      (R12), Y2, Y2
+	VPSRLVD      32(R12), Y2, Y2
+	VPAND        64(R12), Y2, Y2
+	ADDQ         R11, R13
+	VMOVDQU      (R13), X3
+	VINSERTI128  $0x01, (R13)(R14*1), Y3, Y3
+	VPSHUFB      (R12), Y3, Y3
+	VPSRLVD      32(R12), Y3, Y3
+	VPAND        64(R12), Y3, Y3
+	ADDQ         R11, R13
+	VPADDD       Y1, Y0, Y0
+	VPADDD       Y2, Y0, Y0
+	VPADDD       Y3, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       X0, X1, X1
+	VPSHUFD      $0x4e, X1, X0
+	VPADDD       X0, X1, X1
+	VPSHUFD      $0xb1, X1, X0
+	VPADDD       X0, X1, X1
+	VMOVD        X1, (DX)(AX*4)
+	ADDQ         $0x00000001, AX
+	JMP          loop
+
+done:
+	VZEROUPPER
+
+out:
+	MOVQ AX, done+80(FP)
+	MOVQ CX, n+88(FP)
+	RET
+
+// func accumulateLanes(values []uint32, previous uint32) (done int, n int)
+// Requires: AVX, AVX2
+TEXT ·accumulateLanes(SB), NOSPLIT, $0-48
+	XORQ         AX, AX
+	XORQ         CX, CX
+	CMPB         ·useVectors+0(SB), $0x00
+	JEQ          out
+	MOVQ         values_base+0(FP), CX
+	MOVL         previous+24(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x00000001, DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x00000007, DX
+	VMOVD        DX, X2
+	VPBROADCASTD X2, Y2
+	VPXOR        Y3, Y3, Y3
+	MOVQ         values_len+8(FP), DX
+
+loop:
+	LEAQ       8(AX), BX
+	CMPQ       BX, DX
+	JGT        done
+	VMOVDQU    (CX)(AX*4), Y4
+	VPMAXUD    Y4, Y3, Y3
+	VPADDD     Y1, Y4, Y4
+	VPSLLDQ    $0x04, Y4, Y5
+	VPADDD     Y5, Y4, Y4
+	VPSLLDQ    $0x08, Y4, Y5
+	VPADDD     Y5, Y4, Y4
+	VPSHUFD    $0xff, Y4, Y5
+	VPERM2I128 $0x08, Y5, Y5, Y5
+	VPADDD     Y5, Y4, Y4
+	VPERMD     Y4, Y2, Y5
+	VPADDD     Y0, Y4, Y4
+	VPADDD     Y5, Y0, Y0
+	VPMAXUD    Y4, Y3, Y3
+	VMOVDQU    Y4, (CX)(AX*4)
+	ADDQ       $0x00000008, AX
+	JMP        loop
+
+done:
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X3, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, CX
+	VZEROUPPER
+
+out:
+	MOVQ AX, done+32(FP)
+	MOVQ CX, n+40(FP)
 	RET
 
 // func andWords(dst []uint64, x []uint64, y []uint64) (done int)

@@ -72,6 +72,50 @@ func TestPackingRoundTrips(t *testing.T) {
 	})
 }
 
+func TestPackedListsAreReadWhereTheyLie(t *testing.T) {
+	bothWays(t, func(r *rand.Rand) any {
+		universe := 1 << (4 + r.IntN(14))
+		values := randomSorted(r, universe)
+		if r.IntN(4) == 0 {
+			for i := r.IntN(len(values)); i < len(values); i++ {
+				values[i] += 1 << 30 // too wide a gap for the vector kernels
+			}
+		}
+		gaps := make([]uint32, len(values)-1)
+		for i := range gaps {
+			gaps[i] = values[i+1] - values[i] - 1
+		}
+		data := AppendPacked(nil, gaps)
+		p, rest, ok := NewPacked(append(data, 7), len(gaps))
+		if !ok || len(rest) != 1 || values[0]+p.Total() != values[len(gaps)] {
+			t.Fatalf("NewPacked left %d bytes, ok %v", len(rest), ok)
+		}
+		if _, _, ok := NewPacked(data[:max(len(data)-1, 0)], len(gaps)); ok && len(gaps) > 0 {
+			t.Fatal("a truncated list was indexed")
+		}
+		c := p.Cursor()
+		for _, i := range r.Perm(len(gaps)) {
+			if p.Value(uint32(i)) != gaps[i] || values[0]+c.Sum(uint32(i)) != values[i] {
+				t.Fatalf("value or sum %d is wrong", i)
+			}
+		}
+
+		probes := append(random[uint32](r, r.IntN(300), uint64(universe)), values[len(gaps)], values[0])
+		places, ranks := make([]uint32, len(probes)), make([]uint32, len(probes))
+		var byPlace, byRank []uint32
+		for i := range p.Locate(places, ranks, probes, values[0]) {
+			byPlace, byRank = append(byPlace, probes[places[i]]), append(byRank, values[ranks[i]])
+		}
+		want := where(probes, func(v uint32) bool { _, found := slices.BinarySearch(values, v); return found })
+		expect(t, "by place", byPlace, want)
+		expect(t, "by rank", byRank, want)
+
+		highest := Accumulate(gaps, values[0])
+		expect(t, "accumulated", gaps, values[1:])
+		return highest
+	})
+}
+
 func TestBitmaps(t *testing.T) {
 	bothWays(t, func(r *rand.Rand) any {
 		bits := 1 + r.IntN(40000)

@@ -69,19 +69,21 @@ func Unpack(dst []uint32, src []byte) (rest []byte, ok bool) {
 }
 
 func unpackGroup(group []uint32, in []byte, width uint) {
-	mask, bit := uint64(1)<<width-1, uint(0)
 	for i := range group {
-		var word uint64
-		if rest := in[bit>>3:]; len(rest) >= 8 {
-			word = binary.LittleEndian.Uint64(rest)
-		} else {
-			for j, b := range rest {
-				word |= uint64(b) << (8 * j & 63)
-			}
-		}
-		group[i] = uint32(word >> (bit & 7) & mask)
-		bit += width
+		group[i] = unpackOne(in, uint(i)*width, width)
 	}
+}
+
+func unpackOne(in []byte, bit, width uint) uint32 {
+	var word uint64
+	if rest := in[bit>>3:]; len(rest) >= 8 {
+		word = binary.LittleEndian.Uint64(rest)
+	} else {
+		for j, b := range rest {
+			word |= uint64(b) << (8 * j & 63)
+		}
+	}
+	return uint32(word >> (bit & 7) & (1<<(width&63) - 1))
 }
 
 // ZigZag maps a small difference of either sign to a small number.

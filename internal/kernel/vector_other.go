@@ -25,6 +25,8 @@ func reachingLanes([]uint32, []BlockSums, []uint32, []uint16, []uint64, uint16) 
 	return 0, 0
 }
 
-func nonZeroLanes([]uint32, []uint64, uint32) (done, n int)   { return 0, 0 }
-func extractLanes([]uint32, []uint64, []uint32) (done, n int) { return 0, 0 }
-func prefetchLanes(*byte, int, []uint32) int                  { return 0 }
+func nonZeroLanes([]uint32, []uint64, uint32) (done, n int)     { return 0, 0 }
+func extractLanes([]uint32, []uint64, []uint32) (done, n int)   { return 0, 0 }
+func accumulateLanes([]uint32, uint32) (done, highest int)      { return 0, 0 }
+func sumGroups(_, _ []uint32, _ []byte, _ int) (done, used int) { return 0, 0 }
+func prefetchLanes(*byte, int, []uint32) int                    { return 0 }

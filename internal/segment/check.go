@@ -66,7 +66,7 @@ func (fd *Field) check(f *Fetch) error {
 		return nil
 	}
 	var starts, lengths []uint32
-	var norms []uint8
+	var heads headWriter
 	var column columnWriter
 	if fd.HasPositions() {
 		layout, err := fd.Layout(f)
@@ -76,9 +76,7 @@ func (fd *Field) check(f *Fetch) error {
 		if lengths, err = fd.readLengths(f); err != nil {
 			return err
 		}
-		if norms, err = fd.Norms(f); err != nil {
-			return err
-		}
+		heads.start(lengths)
 		starts = layout.DocStarts
 	} else {
 		column.reset(fd.segmentDocs)
@@ -97,7 +95,8 @@ func (fd *Field) check(f *Fetch) error {
 		}
 		previous = append(previous[:0], c.Term()...)
 		found.Terms++
-		p, err := c.Postings(false)
+		p := &c.postings
+		head, err := fd.readPostings(f, &c.entries.entry, p)
 		if err != nil {
 			return err
 		}
@@ -110,8 +109,11 @@ func (fd *Field) check(f *Fetch) error {
 			return err
 		}
 		found.Tokens += int64(len(p.Positions))
+		if c.entries.isCommon() && !bytes.Equal(head, heads.appendHead(nil, p)) {
+			return fd.corrupt(f, postingsStream)
+		}
 		for i, doc := range p.Docs {
-			if lengths[doc] -= p.Freqs[i]; len(p.norms) > 0 && p.norms[i] != uint32(norms[doc]) {
+			if lengths[doc] -= p.Freqs[i]; len(p.norms) > 0 && p.norms[i] != uint32(heads.norms[doc]) {
 				return fd.corrupt(f, postingsStream)
 			}
 		}

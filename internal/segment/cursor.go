@@ -44,7 +44,7 @@ func (c *Cursor) DocFreq() int { return c.entries.docFreq }
 
 // Postings returns the term's postings, which are valid until Next.
 func (c *Cursor) Postings(positions bool) (*Postings, error) {
-	err := c.field.readPostings(c.f, &c.entries.entry, &c.postings, true)
+	_, err := c.field.readPostings(c.f, &c.entries.entry, &c.postings)
 	if err == nil && positions && c.field.HasPositions() {
 		err = c.field.readPositions(c.f, &c.entries.entry, &c.postings, nil)
 	}

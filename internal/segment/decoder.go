@@ -82,6 +82,13 @@ func (d *decoder) packed(dst []uint32, count int) []uint32 {
 	return dst
 }
 
+// skipPacked passes over count values.
+func (d *decoder) skipPacked(count int) {
+	for ; count > 0 && !d.bad; count -= kernel.GroupSize {
+		d.bytes((min(count, kernel.GroupSize)*d.int(32) + 7) / 8)
+	}
+}
+
 func appendInt(dst []byte, v int) []byte { return binary.AppendUvarint(dst, uint64(v)) }
 
 func appendString[S string | []byte](dst []byte, s S) []byte {

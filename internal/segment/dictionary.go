@@ -30,6 +30,8 @@ type entry struct {
 	postings, positions span
 }
 
+func (e *entry) isCommon() bool { return e.docFreq > rareDocs }
+
 // entryReader walks the entries of one block.
 type entryReader struct {
 	entry

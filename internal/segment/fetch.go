@@ -31,6 +31,8 @@ type Fetch struct {
 	// held has nil for a row that is wanted and not yet read.
 	held   map[rowID][]byte
 	wanted []wantedRow
+	// hints become wanted rows only when there is a round trip, which a warm search never makes.
+	hints []hint
 	// windows is what a scan holds of each stream. It is nil in any other Fetch.
 	windows map[*stream]window
 	block   *documentBlock
@@ -45,6 +47,11 @@ type wantedRow struct {
 	ref   store.RowRef
 	size  int
 	cache bool
+}
+
+type hint struct {
+	stream *stream
+	part   span
 }
 
 type window struct {
@@ -62,7 +69,10 @@ func NewScan(ctx context.Context, source *Source) *Fetch {
 }
 
 // Reset makes f as NewFetch does.
-func (f *Fetch) Reset(ctx context.Context, source *Source) { *f = Fetch{ctx: ctx, source: source} }
+func (f *Fetch) Reset(ctx context.Context, source *Source) {
+	clear(f.hints)
+	*f = Fetch{ctx: ctx, source: source, hints: f.hints[:0]}
+}
 
 func (f *Fetch) scanning() bool { return f.windows != nil }
 
@@ -74,7 +84,7 @@ func (f *Fetch) Blob(b Blob) ([]byte, error) { return f.take(b.stream(), span{0,
 
 func (f *Fetch) want(s *stream, part span) {
 	if !f.scanning() {
-		f.request(s, part)
+		f.hints = append(f.hints, hint{s, part})
 	}
 }
 
@@ -160,6 +170,11 @@ func (f *Fetch) assemble(s *stream, part span) ([]byte, error) {
 
 // flush reads the wanted rows. One that a replica lacks or garbles is asked of a quorum.
 func (f *Fetch) flush() error {
+	for _, h := range f.hints {
+		f.request(h.stream, h.part)
+	}
+	clear(f.hints)
+	f.hints = f.hints[:0]
 	missing := f.wanted
 	f.wanted = nil
 	defer func() {

@@ -23,7 +23,7 @@ func (s *Segment) FindID(f *Fetch, id string) ([]uint32, error) {
 		return nil, err
 	}
 	var p Postings
-	err = s.ids.readPostings(f, &e, &p, false)
+	_, err = s.ids.readPostings(f, &e, &p)
 	return p.Docs, err
 }
 

@@ -104,6 +104,9 @@ type Layout struct {
 	Present kernel.Bitmap
 }
 
+// Size returns the number of offsets.
+func (l *Layout) Size() int { return int(l.DocStarts[len(l.DocStarts)-1]) }
+
 // WantLayout adds the layout to the next round trip.
 func (fd *Field) WantLayout(f *Fetch) {
 	fd.wantAll(f, valuesStream, layoutPiece)

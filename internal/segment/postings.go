@@ -1,13 +1,18 @@
 package segment
 
-import "math"
+import (
+	"math"
+
+	"github.com/lucandra/lucandra/internal/kernel"
+)
 
 // The postings stream has, for each term, its gaps between documents less one (the first document is
-// in the dictionary) and then, for words, its frequencies less one and, if it is rare, its documents'
-// norms. The positions stream has each document's first position and then the gaps less one.
+// in the dictionary) and then, for words, its frequencies less one, followed by its documents' norms
+// if it is rare and by its head if it is common. The positions stream has each document's first position
+// and then the gaps less one.
 
 // rareDocs is the most documents of a rare word. Having its own norms, it is scored without reading
-// those of the whole field. Any other word is alone in its block, so the directory tells them apart.
+// those of the whole field. Any other word is common, and alone in its block, so the directory tells them apart.
 const rareDocs = 1024
 
 // Postings lists where a term occurs.
@@ -27,59 +32,36 @@ func (p *Postings) reset() { *p = Postings{p.Docs[:0], p.Freqs[:0], p.Positions[
 func (d *decoder) docs(dst []uint32, docFreq int, first uint32, limit int) []uint32 {
 	from := len(dst)
 	dst = d.packed(append(dst, first), docFreq-1)
-	doc, gaps := uint64(first), dst[from+1:]
-	for i, gap := range gaps {
-		doc += uint64(gap) + 1
-		gaps[i] = uint32(doc)
-	}
-	if doc >= uint64(limit) {
+	if int(max(first, kernel.Accumulate(dst[from+1:], first))) >= limit {
 		d.fail()
 	}
 	return dst
 }
 
-// readPostings replaces p.Docs and, if asked, p.Freqs.
-func (fd *Field) readPostings(f *Fetch, e *entry, p *Postings, freqs bool) error {
-	data, err := f.read(&fd.streams[postingsStream], e.postings)
-	if err != nil {
-		return err
+// freqs reads what follows a word's documents, but for a head.
+func (d *decoder) freqs(p *Postings, docFreq int) {
+	p.Freqs = d.packed(p.Freqs, docFreq)
+	var all uint32
+	for i, freq := range p.Freqs {
+		all |= freq
+		p.Freqs[i] = freq + 1
 	}
-	d := decoder{data: data}
-	p.reset()
-	p.Docs = d.docs(p.Docs, e.docFreq, e.firstDoc, fd.segmentDocs)
-	if freqs && fd.HasPositions() {
-		p.Freqs = d.packed(p.Freqs, e.docFreq)
-		var all uint32
-		for i, freq := range p.Freqs {
-			all |= freq
-			p.Freqs[i] = freq + 1
-		}
-		if e.docFreq <= rareDocs {
-			p.norms = d.packed(p.norms, e.docFreq)
-		}
-		if all > math.MaxInt32 {
-			d.fail()
-		}
+	if docFreq <= rareDocs {
+		p.norms = d.packed(p.norms, docFreq)
 	}
-	if d.bad {
-		return fd.corrupt(f, postingsStream)
+	if all > math.MaxInt32 {
+		d.fail()
 	}
-	return nil
 }
 
-// readPositions fills p.Positions for p.Freqs. With starts, each document's are offset by its start.
-func (fd *Field) readPositions(f *Fetch, e *entry, p *Postings, starts []uint32) error {
-	data, err := f.read(&fd.streams[positionsStream], e.positions)
-	if err != nil {
-		return err
-	}
+// positions fills p.Positions for p.Freqs. With starts, each document's are offset by its start.
+func (d *decoder) positions(p *Postings, starts []uint32) {
 	total := 0
 	for _, freq := range p.Freqs {
 		total += int(freq)
 	}
-	d := decoder{data: data}
-	if p.Positions = d.packed(p.Positions[:0], total); !d.done() {
-		return fd.corrupt(f, positionsStream)
+	if p.Positions = d.packed(p.Positions[:0], total); d.bad {
+		return
 	}
 	rest := p.Positions
 	for i, freq := range p.Freqs {
@@ -92,8 +74,38 @@ func (fd *Field) readPositions(f *Fetch, e *entry, p *Postings, starts []uint32)
 			rest[j] = uint32(start - 1)
 		}
 		if rest = rest[freq:]; start >= end {
-			return fd.corrupt(f, positionsStream)
+			d.fail()
+			return
 		}
+	}
+}
+
+// readPostings replaces all of p but the positions, and returns a common word's head.
+func (fd *Field) readPostings(f *Fetch, e *entry, p *Postings) (head []byte, err error) {
+	data, err := f.read(&fd.streams[postingsStream], e.postings)
+	if err != nil {
+		return nil, err
+	}
+	d := decoder{data: data}
+	p.reset()
+	if p.Docs = d.docs(p.Docs, e.docFreq, e.firstDoc, fd.segmentDocs); fd.HasPositions() {
+		d.freqs(p, e.docFreq)
+	}
+	if d.bad {
+		return nil, fd.corrupt(f, postingsStream)
+	}
+	return d.data, nil
+}
+
+// readPositions is decoder.positions for a term.
+func (fd *Field) readPositions(f *Fetch, e *entry, p *Postings, starts []uint32) error {
+	data, err := f.read(&fd.streams[positionsStream], e.positions)
+	if err != nil {
+		return err
+	}
+	d := decoder{data: data}
+	if d.positions(p, starts); !d.done() {
+		return fd.corrupt(f, positionsStream)
 	}
 	return nil
 }

@@ -107,9 +107,11 @@ func contents(f *Fetch, s *Segment) (all map[string]any, err error) {
 				if t.DocFreq() == 0 {
 					continue
 				}
-				parts := []any{must(fd.DocSet(f, t)).Values, docs.Docs[docs.Starts[i]:docs.Starts[i+1]], must(fd.Rank(f, page.Term(i)))}
+				var l List
+				l.Open(f, fd, t)
+				parts := []any{must(l.Docs()).Values, docs.Docs[docs.Starts[i]:docs.Starts[i+1]], must(fd.Rank(f, page.Term(i)))}
 				if fd.HasPositions() {
-					parts = append(parts, must(fd.Offsets(f, t)).Values, must(fd.Impacts(f, t, 5)))
+					parts = append(parts, must(l.Offsets(must(fd.Layout(f)))).Values, must(l.Head(5)), must(l.Levels(5)), l.impacts)
 				}
 				all[name+"term "+page.Term(i)] = parts
 			}

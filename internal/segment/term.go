@@ -16,16 +16,35 @@ const (
 	NeedDocs  Need = 1 << iota
 	NeedImpacts
 	NeedOffsets
+	// NeedHead is for a search that a word's best postings are likely to answer.
+	NeedHead
+	// NeedNorms goes with NeedOffsets, for a phrase that is scored.
+	NeedNorms
 )
 
-// Term is the cached form of one term in one field. Its parts are decoded when first asked for.
+// Term is the cached form of one term in one field. A List adds its parts as they prove useful.
 type Term struct {
 	entry
 	docs    atomic.Pointer[kernel.Set]
-	impacts atomic.Pointer[Impacts]
+	impacts atomic.Pointer[[]Impact] // in the order of docs
+	head    atomic.Pointer[Head]
+	levels  atomic.Pointer[Levels]
 	offsets atomic.Pointer[kernel.Set]
-	key     cache.Key
+
+	packed       atomic.Pointer[packedPostings]
+	positionGaps atomic.Pointer[packedPositions]
+	// spent is the work that searches have done for want of decoded parts.
+	spent [accountCount]atomic.Int64
+	key   cache.Key
 }
+
+type account int
+
+const (
+	postingsAccount account = iota
+	positionsAccount
+	accountCount
+)
 
 // DocFreq returns the number of documents with the term, hidden ones included. It is 0 if none has it.
 func (t *Term) DocFreq() int { return t.docFreq }
@@ -42,8 +61,13 @@ func (fd *Field) WantTerm(f *Fetch, text string, need Need) *Term {
 	return t
 }
 
-// Want adds the parts of a term that are needed and not yet decoded to the next round trip.
+// Want adds the parts of a term that are needed and not at hand to the next round trip.
 func (fd *Field) Want(f *Fetch, t *Term, need Need) {
+	if !fd.HasPositions() && need&NeedImpacts != 0 {
+		need = NeedDocs
+	} else if need&NeedImpacts != 0 {
+		need |= NeedHead
+	}
 	if t.docs.Load() != nil {
 		need &^= NeedDocs
 	}
@@ -53,9 +77,20 @@ func (fd *Field) Want(f *Fetch, t *Term, need Need) {
 	if t.offsets.Load() != nil {
 		need &^= NeedOffsets
 	}
-	if need != NeedCount && t.docFreq > 0 {
-		fd.wantParts(f, t.postings, t.positions, need, t.docFreq > rareDocs)
+	if t.head.Load() != nil {
+		need &^= NeedHead
 	}
+	if need&^NeedNorms == NeedCount || t.docFreq == 0 {
+		return
+	}
+	postings, positions := t.postings, t.positions
+	if t.packed.Load() != nil {
+		postings = span{}
+	}
+	if t.positionGaps.Load() != nil {
+		positions = span{}
+	}
+	fd.wantParts(f, postings, positions, need, t.isCommon())
 }
 
 func (fd *Field) wantTerm(f *Fetch, text string, need Need) {
@@ -66,10 +101,13 @@ func (fd *Field) wantTerm(f *Fetch, text string, need Need) {
 }
 
 func (fd *Field) wantParts(f *Fetch, postings, positions span, need Need, common bool) {
+	if need == NeedHead && common {
+		postings = headSpan(postings)
+	}
 	if need != NeedCount {
 		f.want(&fd.streams[postingsStream], postings)
 	}
-	if need&NeedImpacts != 0 && fd.HasPositions() && (common || need&NeedOffsets != 0) {
+	if need&NeedNorms != 0 || need&NeedImpacts != 0 && fd.HasPositions() && common {
 		fd.wantAll(f, valuesStream, lengthsPiece)
 	}
 	if need&NeedOffsets != 0 {
@@ -112,61 +150,26 @@ func newTerm(f *Fetch, key cache.Key, e entry) *Term {
 
 // account tells the cache the term's size, which grows as its parts are decoded.
 func (t *Term) account(f *Fetch) {
-	size := int64(128 + len(t.key.Name))
+	size := int64(192 + len(t.key.Name))
 	for _, set := range []*kernel.Set{t.docs.Load(), t.offsets.Load()} {
 		if set != nil {
 			size += 96 + set.Size()
 		}
 	}
 	if impacts := t.impacts.Load(); impacts != nil {
-		size += impacts.size()
+		size += int64(24 + 4*cap(*impacts))
+	}
+	if head := t.head.Load(); head != nil {
+		size += head.size()
+	}
+	if levels := t.levels.Load(); levels != nil {
+		size += levels.size()
+	}
+	if p := t.packed.Load(); p != nil {
+		size += int64(192+len(p.data)) + p.gaps.Size() + p.freqs.Size()
+	}
+	if p := t.positionGaps.Load(); p != nil {
+		size += int64(112+len(p.data)) + p.gaps.Size()
 	}
 	f.source.Cache.Put(t.key, t, size)
-}
-
-// DocSet returns the documents of a term that the field has.
-func (fd *Field) DocSet(f *Fetch, t *Term) (*kernel.Set, error) {
-	if docs := t.docs.Load(); docs != nil {
-		return docs, nil
-	}
-	if _, err := fd.decodePostings(f, t, false); err != nil {
-		return nil, err
-	}
-	t.account(f)
-	return t.docs.Load(), nil
-}
-
-// decodePostings also leaves the set of documents in the term.
-func (fd *Field) decodePostings(f *Fetch, t *Term, freqs bool) (*Postings, error) {
-	p := &Postings{Docs: make([]uint32, 0, t.docFreq)}
-	if err := fd.readPostings(f, &t.entry, p, freqs); err != nil {
-		return nil, err
-	}
-	if t.docs.Load() == nil {
-		docs := kernel.NewSet(p.Docs, fd.segmentDocs)
-		t.docs.Store(&docs)
-	}
-	return p, nil
-}
-
-// Offsets returns a term's places in the field's Layout.
-func (fd *Field) Offsets(f *Fetch, t *Term) (*kernel.Set, error) {
-	if offsets := t.offsets.Load(); offsets != nil {
-		return offsets, nil
-	}
-	layout, err := fd.Layout(f)
-	if err != nil {
-		return nil, err
-	}
-	p, err := fd.decodePostings(f, t, true)
-	if err != nil {
-		return nil, err
-	}
-	if err := fd.readPositions(f, &t.entry, p, layout.DocStarts); err != nil {
-		return nil, err
-	}
-	offsets := kernel.NewSet(p.Positions, int(layout.DocStarts[fd.segmentDocs]))
-	t.offsets.Store(&offsets)
-	t.account(f)
-	return &offsets, nil
 }

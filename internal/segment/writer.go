@@ -29,6 +29,8 @@ type writer struct {
 	field   fieldWriter
 	streams [streamCount]streamWriter
 	column  columnWriter
+	heads   headWriter
+	head    []byte
 	scratch [valuesStream][]byte
 }
 
@@ -37,7 +39,9 @@ type fieldWriter struct {
 	name  string
 	kind  schema.Kind
 	words bool
-	shape *shape
+	// hasHeads is set by the first common word.
+	hasHeads bool
+	shape    *shape
 	Stats
 	blocks     int
 	blockTable []byte
@@ -113,11 +117,17 @@ func (w *writer) addTerm(term []byte, p *Postings) {
 			p.norms = append(p.norms, uint32(bm25.Norm(fw.shape.lengths[doc])))
 		}
 	}
+	if w.head = w.head[:0]; common {
+		if !fw.hasHeads {
+			w.heads.start(fw.shape.lengths)
+		}
+		w.head, fw.hasHeads = w.heads.appendHead(w.head, p), true
+	}
 	var postings, positions []byte
 	if fw.words || len(p.Docs) > 1 {
 		p.encode()
 		postings = kernel.AppendPacked(kernel.AppendPacked(w.scratch[postingsStream][:0], p.Docs[1:]), p.Freqs)
-		postings = kernel.AppendPacked(postings, p.norms)
+		postings = append(kernel.AppendPacked(postings, p.norms), w.head...)
 		positions = kernel.AppendPacked(w.scratch[positionsStream][:0], p.Positions)
 		w.scratch[postingsStream], w.scratch[positionsStream] = postings, positions
 	}

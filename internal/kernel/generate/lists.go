@@ -6,40 +6,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// unpackGroups counts the bytes that it has used in n.
-func unpackGroups() {
-	const maxVectorWidth = 25
-	k := begin("unpackGroups", "dst []uint32, src []byte", 2)
-	dst, src, size, tables := base("dst"), base("src"), length("src"), address("unpackers")
-	k.loop(length("dst"), 32, func() {
-		CMPQ(k.n, size)
-		JGE(LabelRef("done"))
-		width, reach, table, low, high := GP64(), GP64(), GP64(), GP64(), GP64()
-		MOVBQZX(Mem{Base: src, Index: k.n, Scale: 1}, width)
-		CMPQ(width, U8(maxVectorWidth))
-		JGT(LabelRef("done"))
-		LEAQ(Mem{Base: k.n, Index: width, Scale: 4, Disp: 1 + 16}, reach)
-		CMPQ(reach, size)
-		JGT(LabelRef("done"))
-		LEAQ(Mem{Base: src, Index: k.n, Scale: 1, Disp: 1}, low)
-		LEAQ(Mem{Base: reach, Disp: -16}, k.n)
-		MOVQ(width, high)
-		SHRQ(U8(1), high)
-		IMUL3Q(U32(128), width, table)
-		ADDQ(tables, table)
-		for part := range 4 {
-			v := YMM()
-			VMOVDQU(Mem{Base: low}, v.AsX())
-			VINSERTI128(U8(1), Mem{Base: low, Index: high, Scale: 1}, v, v)
-			VPSHUFB(Mem{Base: table}, v, v)
-			VPSRLVD(Mem{Base: table, Disp: 32}, v, v)
-			VPAND(Mem{Base: table, Disp: 64}, v, v)
-			VMOVDQU(v, k.at(dst, 4).Offset(32*part))
-			ADDQ(width, low)
-		}
-	})
-}
-
 // probe emits the values that have a presence bit in their window, or their places.
 func probe(name string, places bool) {
 	k := begin(name, "dst, values []uint32, bitmap []uint64, least, delta, shift, window uint32", 2)

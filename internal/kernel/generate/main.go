@@ -11,6 +11,8 @@ import (
 func main() {
 	ConstraintExpr("!purego")
 	unpackGroups()
+	sumGroups()
+	accumulateLanes()
 	combineWords("andWords", VPAND)
 	combineWords("orWords", VPOR)
 	combineWords("andNotWords", VPANDN)
@@ -36,13 +38,15 @@ func main() {
 type kernel struct {
 	i, n    reg.GPVirtual
 	results int
+	// finish, if set, comes after the loop.
+	finish func()
 }
 
 // begin starts a function that returns i, or i and n. Without vectors it returns at once.
 func begin(name, parameters string, results int) *kernel {
 	TEXT(name, NOSPLIT, "func("+parameters+") "+[]string{1: "(done int)", 2: "(done, n int)"}[results])
 	Pragma("noescape")
-	k := &kernel{GP64(), GP64(), results}
+	k := &kernel{i: GP64(), n: GP64(), results: results}
 	XORQ(k.i, k.i)
 	XORQ(k.n, k.n)
 	CMPB(global("useVectors"), U8(0))
@@ -61,6 +65,9 @@ func (k *kernel) loop(count reg.Register, step int, body func()) {
 	ADDQ(U32(step), k.i)
 	JMP(LabelRef("loop"))
 	Label("done")
+	if k.finish != nil {
+		k.finish()
+	}
 	VZEROUPPER()
 	Label("out")
 	Store(k.i, ReturnIndex(0))
