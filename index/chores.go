@@ -97,6 +97,7 @@ type activity struct {
 	// queue holds the batches that wait for the next shared commit.
 	queue    []*batch
 	draining bool
+	reserved reservation
 }
 
 // enter returns the index's activity, to be given back with leave. The caller holds catalog.mu.

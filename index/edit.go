@@ -202,8 +202,7 @@ func (e *edit) fitDeletions() error {
 		}
 		total -= l.riders()
 		made, data := spill{docs: l.dead}, l.dead.bytes()
-		object := store.NewObjectID(int64(len(data)))
-		err := e.lease.write(e.ctx, object, func(w store.ObjectWriter) (err error) {
+		err := e.lease.write(e.ctx, int64(len(data)), func(w store.ObjectWriter, object store.ObjectID) (err error) {
 			made.blob, err = segment.WriteBlob(w, object, data)
 			return err
 		})

@@ -12,8 +12,8 @@ import (
 
 const (
 	filterSlot = stateSlot + 1
-	// idsPerFilterWord gives each id 16 bits, and lets about one absent id in 200 through.
-	idsPerFilterWord = 4
+	// idsPerFilterWord gives each id 32 bits, and lets about one absent id in 1,500 through.
+	idsPerFilterWord = 2
 	// minFilteredIDs is the smallest lookup that counts towards a filter.
 	minFilteredIDs = 8
 	counterSize    = 8

@@ -32,9 +32,40 @@ type lease struct {
 	stop      context.CancelFunc
 }
 
-// write stores an object whose rows fill gives.
-func (l *lease) write(ctx context.Context, object store.ObjectID, fill func(store.ObjectWriter) error) error {
-	if err := l.record(ctx, object); err != nil {
+// newObject returns the id of an object of about a size, which has its candidate.
+func (l *lease) newObject(ctx context.Context, size int64) (object store.ObjectID, err error) {
+	if err := l.lock.acquire(ctx); err != nil {
+		return object, err
+	}
+	defer l.lock.release()
+	if l.overtaken {
+		return object, l.overtakenError()
+	}
+	if l.stop == nil {
+		s, err := l.index.established(ctx)
+		if err != nil {
+			return object, err
+		}
+		l.stamp = s.nextStamp()
+		var renewing context.Context
+		renewing, l.stop = context.WithCancel(l.life)
+		go l.keepRenewing(renewing)
+	}
+	if object = store.NewObjectID(size); object.Parts() == 1 {
+		object, err = l.index.reservedObject(ctx, l.stamp)
+	} else {
+		err = l.index.addCandidates(ctx, []store.ObjectID{object}, l.stamp)
+	}
+	if err == nil {
+		l.objects = append(l.objects, object)
+	}
+	return object, err
+}
+
+// write stores a new object of about a size, whose rows fill gives.
+func (l *lease) write(ctx context.Context, size int64, fill func(store.ObjectWriter, store.ObjectID) error) error {
+	object, err := l.newObject(ctx, size)
+	if err != nil {
 		return err
 	}
 	w, err := l.index.catalog.store.Create(ctx, l.index.name, object)
@@ -42,57 +73,40 @@ func (l *lease) write(ctx context.Context, object store.ObjectID, fill func(stor
 		return err
 	}
 	defer w.Abort()
-	if err := fill(w); err != nil {
+	if err := fill(w, object); err != nil {
 		return err
 	}
 	return w.Finish()
 }
 
-// writeSegment keeps a small segment inline and stores any other. Build gets a nil writer for inline.
-func (l *lease) writeSegment(ctx context.Context, estimate int64, build func(store.ObjectWriter, store.ObjectID) (segment.Info, error)) (info segment.Info, err error) {
-	object := store.NewObjectID(estimate)
+// segmentBuild writes a segment, which is inline if the writer is nil.
+type segmentBuild func(store.ObjectWriter, store.ObjectID) (segment.Info, error)
+
+// writeSegment keeps a small segment inline and stores any other.
+func (l *lease) writeSegment(ctx context.Context, estimate int64, build segmentBuild) (segment.Info, error) {
 	if estimate > maxInlineEstimate {
-		err = l.write(ctx, object, func(w store.ObjectWriter) (err error) {
-			info, err = build(w, object)
-			return err
-		})
-		return info, err
+		return l.storeSegment(ctx, estimate, build)
 	}
-	if info, err = build(nil, object); err != nil || len(info.Inline) <= maxInlineSegment {
+	info, err := build(nil, store.NewObjectID(estimate))
+	if err != nil || len(info.Inline) <= maxInlineSegment {
 		return info, err
 	}
 	return l.moveOut(ctx, info)
 }
 
-// moveOut stores the rows of an inline segment that no manifest has listed.
-func (l *lease) moveOut(ctx context.Context, inline segment.Info) (info segment.Info, err error) {
-	err = l.write(ctx, inline.Directory.Object, func(w store.ObjectWriter) (err error) {
-		info, err = segment.WriteInline(w, inline)
+// moveOut stores an inline segment that no manifest has listed, under a new id.
+func (l *lease) moveOut(ctx context.Context, inline segment.Info) (segment.Info, error) {
+	return l.storeSegment(ctx, inline.Size, func(w store.ObjectWriter, object store.ObjectID) (segment.Info, error) {
+		return segment.WriteInline(w, object, inline)
+	})
+}
+
+func (l *lease) storeSegment(ctx context.Context, estimate int64, build segmentBuild) (info segment.Info, err error) {
+	err = l.write(ctx, estimate, func(w store.ObjectWriter, object store.ObjectID) (err error) {
+		info, err = build(l.index.source().Keeping(w, object, estimate), object)
 		return err
 	})
 	return info, err
-}
-
-func (l *lease) record(ctx context.Context, object store.ObjectID) error {
-	if err := l.lock.acquire(ctx); err != nil {
-		return err
-	}
-	defer l.lock.release()
-	if l.overtaken {
-		return l.overtakenError()
-	}
-	if l.stop == nil {
-		s, err := l.index.established(ctx)
-		if err != nil {
-			return err
-		}
-		l.stamp = s.nextStamp()
-		var renewing context.Context
-		renewing, l.stop = context.WithCancel(l.life)
-		go l.keepRenewing(renewing)
-	}
-	l.objects = append(l.objects, object)
-	return l.index.addCandidates(ctx, []store.ObjectID{object}, l.stamp)
 }
 
 func (l *lease) keepRenewing(ctx context.Context) {
@@ -191,15 +205,4 @@ func (ix *Index) established(ctx context.Context) (s *state, err error) {
 		}
 	}
 	return s, nil
-}
-
-func (ix *Index) addCandidates(ctx context.Context, objects []store.ObjectID, stamp int64) error {
-	if len(objects) == 0 {
-		return nil
-	}
-	candidates := make([]store.Candidate, len(objects))
-	for i, object := range objects {
-		candidates[i] = store.Candidate{Object: object, Stamp: stamp}
-	}
-	return ix.catalog.store.AddCandidates(ctx, ix.name, candidates)
 }

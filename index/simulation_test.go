@@ -89,6 +89,9 @@ func (s *simulation) boot(number int) (ix *Index, crashed *atomic.Bool) {
 	c.protocol.tokens = 16
 	c.protocol.jitter = func(limit time.Duration) time.Duration { return time.Duration(s.chance(number).Int64N(int64(limit))) }
 	s.weaken(&c.protocol)
+	if number%2 == 0 {
+		c.Index(testIndex).enter() // As if it never paused, so that it keeps its reserved ids.
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.faults = append(s.faults, faults)

@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -161,4 +162,38 @@ func TestACancelledLoadStopsRenewing(t *testing.T) {
 		}
 		equal(t, "orphans", w.orphans(), 0)
 	})
+}
+
+func TestCommitsInARowShareTheirCandidatesAndReadNothingBack(t *testing.T) {
+	w := newWorld(t)
+	p := w.manual()
+	// Another writer of the process keeps the reservation alive.
+	p.catalog.mu.Lock()
+	a := p.enter()
+	p.catalog.mu.Unlock()
+	defer p.leave(a)
+	for i := range 10 {
+		p.apply(Op{Document: huge(fmt.Sprint(i), i)})
+	}
+	equal(t, "recordings", p.faults.Calls(storetest.OpAddCandidates), 4) // of 1, 2, 4 and 8
+	before := p.catalog.cache.Size()
+	w.ok(p.Merge(w.ctx))
+	equal(t, "reads", p.faults.Calls(storetest.OpRead), 0)
+	if after := p.catalog.cache.Size(); after > before*3/2 {
+		t.Errorf("the cache went from %d to %d bytes, so it kept the merged segments", before, after)
+	}
+
+	// The sweep takes the unused ids, which must then not be used.
+	w.collect()
+	p.apply(Op{Document: huge("late", "kept")})
+	w.collect()
+	equal(t, "orphans", w.orphans(), 0)
+	candidates, err := w.store.Candidates(w.ctx, testIndex)
+	w.ok(err)
+	for _, c := range candidates {
+		if !slices.Contains(w.store.Objects(testIndex), c.Object) {
+			t.Errorf("%s still has a candidate", c.Object)
+		}
+	}
+	w.ok(w.manual().Check(w.ctx))
 }

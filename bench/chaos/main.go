@@ -5,12 +5,10 @@ package main
 import (
 	"context"
 	"flag"
-	"fmt"
 	"log"
 	"math/rand/v2"
-	"os"
-	"os/signal"
-	"syscall"
+
+	"github.com/lucandra/lucandra/bench/internal/program"
 )
 
 type settings struct {
@@ -34,16 +32,10 @@ func main() {
 	}
 	log.SetFlags(log.Ltime)
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	var err error
-	if *writer >= 0 {
-		err = runWriter(ctx, cluster{net: s.net}.url(), *writer)
-	} else {
-		err = runChaos(ctx, s)
-	}
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "chaos:", err)
-		os.Exit(1)
-	}
+	program.Run("chaos", func(ctx context.Context) error {
+		if *writer >= 0 {
+			return runWriter(ctx, cluster{net: s.net}.url(), *writer)
+		}
+		return runChaos(ctx, s)
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 
 	"github.com/lucandra/lucandra"
@@ -18,23 +19,32 @@ func (e *experiment) smallPut(ctx context.Context) ([]result, error) {
 
 // concurrentPuts has one goroutine make the bare transactions, since rivals on one row only slow each other.
 func (e *experiment) concurrentPuts(ctx context.Context) ([]result, error) {
-	bare, err := rate(ctx, 1, e.samples, e.bare.transact)
-	if err != nil {
-		return nil, err
-	}
 	// Making up a message takes as long as indexing it, and is no part of a Put.
-	ix, messages := e.newIndex(), make([][]byte, e.puts)
+	messages := make([][]byte, e.puts)
 	for i := range messages {
 		messages[i] = message(i)
 	}
-	ours, err := rate(ctx, e.goroutines, e.puts, func(ctx context.Context, i int) error {
-		return ix.Put(ctx, strconv.Itoa(i), messages[i])
-	})
-	if err != nil {
-		return nil, err
+	// The two take turns, so that a drift in the machine's speed affects them alike.
+	const turns = 7
+	var ours, bare [turns]float64
+	for turn := range turns {
+		ix := e.newIndex()
+		var err error
+		if bare[turn], err = rate(ctx, 1, 2*e.samples, e.bare.transact); err != nil {
+			return nil, err
+		}
+		ours[turn], err = rate(ctx, e.goroutines, e.puts, func(ctx context.Context, i int) error {
+			return ix.Put(ctx, strconv.Itoa(i), messages[i])
+		})
+		// Merging leaves no background work to slow the next bare transactions.
+		if err = cmp.Or(err, ix.Merge(ctx)); err != nil {
+			return nil, err
+		}
 	}
+	slices.Sort(ours[:])
+	slices.Sort(bare[:])
 	work := fmt.Sprintf("`Put`s from %d goroutines to one index, against bare transactions on one row", e.goroutines)
-	return []result{ratio(work, "%.0f/s", ours, bare, "At least 20x")}, nil
+	return []result{ratio(work, "%.0f/s", ours[turns/2], bare[turns/2], "At least 20x")}, nil
 }
 
 // largePut writes through a database that has cached nothing of the index.

@@ -52,8 +52,8 @@ func (b *batch) full() bool { return len(b.records) >= batchMessages || b.bytes 
 // receive makes batches until stop ends. It gives up when work ends.
 func (s *Sink) receive(stop, work context.Context, toWrite, toFinish chan<- *batch) error {
 	var listened time.Duration
-	for last := false; !last; {
-		b := &batch{written: make(chan struct{})}
+	for last, expected := false, 0; !last; {
+		b := &batch{records: make([]record, 0, expected), written: make(chan struct{})}
 		for handed := false; !handed; {
 			start := time.Now()
 			err := s.listen(work, window, func(m client.ConsumerMessage) (bool, error) {
@@ -79,6 +79,7 @@ func (s *Sink) receive(stop, work context.Context, toWrite, toFinish chan<- *bat
 				return err
 			}
 		}
+		expected = min(2*len(b.records), batchMessages)
 		s.counters.received.Add(int64(len(b.records)))
 		if _, err := hand(work, toFinish, b, true); err != nil {
 			return err

@@ -109,6 +109,15 @@ func (c *Cache) put(q *queue, key Key, value any, size int64) {
 	e.link()
 }
 
+// Delete removes a value that will not be wanted again.
+func (c *Cache) Delete(key Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if old, found := c.entries.LoadAndDelete(key); found {
+		old.unlink()
+	}
+}
+
 // HasRoom reports whether Put could add so many bytes at the cost of minor values alone.
 func (c *Cache) HasRoom(size int64) bool {
 	c.mu.Lock()

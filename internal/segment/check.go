@@ -18,7 +18,6 @@ func (s *Segment) Check(f *Fetch) error {
 	if err != nil {
 		return err
 	}
-	stored.info = s.info
 	for a := range attributeCount {
 		if _, err := stored.Attribute(scan, a); err != nil {
 			return err

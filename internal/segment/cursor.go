@@ -2,6 +2,8 @@ package segment
 
 import (
 	"bytes"
+	"cmp"
+	"math/bits"
 	"slices"
 )
 
@@ -11,6 +13,7 @@ type Cursor struct {
 	field    *Field
 	block    int
 	entries  entryReader
+	word     uint64 // as in sortKey
 	postings Postings
 	err      error
 }
@@ -33,6 +36,7 @@ func (c *Cursor) Next() bool {
 			c.block++
 		}
 	}
+	c.word = bits.ReverseBytes64(firstWord(c.Term()))
 	return c.err == nil
 }
 
@@ -60,11 +64,19 @@ type numberedCursor struct {
 	number int
 }
 
+// compareTerms is nearly always settled by the first eight bytes.
+func (c *Cursor) compareTerms(other *Cursor) int {
+	if c.word != other.word {
+		return cmp.Compare(c.word, other.word)
+	}
+	return bytes.Compare(c.Term(), other.Term())
+}
+
 // eachTerm walks several fields together, skipping nil ones. For each distinct term it yields the
 // cursors that stand on it, in the order of the fields.
 func eachTerm(f *Fetch, fields []*Field, yield func([]numberedCursor) error) error {
 	compare := func(a, b numberedCursor) int {
-		if order := bytes.Compare(a.Term(), b.Term()); order != 0 {
+		if order := a.compareTerms(b.Cursor); order != 0 {
 			return order
 		}
 		return a.number - b.number
@@ -93,7 +105,7 @@ func eachTerm(f *Fetch, fields []*Field, yield func([]numberedCursor) error) err
 		if len(queue) == 0 {
 			return nil
 		}
-		for stale = 1; stale < len(queue) && bytes.Equal(queue[stale].Term(), queue[0].Term()); {
+		for stale = 1; stale < len(queue) && queue[stale].compareTerms(queue[0].Cursor) == 0; {
 			stale++
 		}
 		if err := yield(queue[:stale]); err != nil {

@@ -26,12 +26,20 @@ type Postings struct {
 	norms []uint32 // of a rare word
 }
 
-func (p *Postings) reset() { *p = Postings{p.Docs[:0], p.Freqs[:0], p.Positions[:0], p.norms[:0]} }
+func (p *Postings) reset() {
+	p.Docs = p.Docs[:0]
+	p.Freqs = p.Freqs[:0]
+	p.Positions = p.Positions[:0]
+	p.norms = p.norms[:0]
+}
 
 // docs appends a term's documents to dst. They rise strictly and are below limit.
 func (d *decoder) docs(dst []uint32, docFreq int, first uint32, limit int) []uint32 {
 	from := len(dst)
-	dst = d.packed(append(dst, first), docFreq-1)
+	if dst = append(dst, first); docFreq == 1 && int(first) < limit {
+		return dst
+	}
+	dst = d.packed(dst, docFreq-1)
 	if int(max(first, kernel.Accumulate(dst[from+1:], first))) >= limit {
 		d.fail()
 	}

@@ -3,6 +3,7 @@ package segment
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"slices"
 
 	"github.com/lucandra/lucandra/store"
 )
@@ -33,11 +34,12 @@ func unseal(ref store.RowRef, data []byte, size int) ([]byte, bool) {
 
 // rowWriter numbers and seals the rows of one object. Its first error sticks.
 type rowWriter struct {
-	out    store.ObjectWriter
-	object store.ObjectID
-	next   uint32
-	size   int64
-	err    error
+	out     store.ObjectWriter
+	object  store.ObjectID
+	next    uint32
+	size    int64
+	err     error
+	scratch []byte
 }
 
 // write may append to payload.
@@ -70,7 +72,8 @@ func (w *rowWriter) blob(data []byte) Blob {
 	blob := Blob{Object: w.object, Row: w.next, Size: len(data)}
 	for len(data) > 0 {
 		n := min(len(data), rowSize)
-		w.write(blobField, "", data[:n:n])
+		w.scratch = append(slices.Grow(w.scratch[:0], n+checksumSize), data[:n]...)
+		w.write(blobField, "", w.scratch)
 		data = data[n:]
 	}
 	return blob

@@ -62,24 +62,20 @@ func Open(f *Fetch, infos []Info) ([]*Segment, error) {
 	}
 	segments := make([]*Segment, len(infos))
 	for i, info := range infos {
-		shared, err := cached(f, pieceKey(info.Directory.Object, directoryPiece, 0, 0), func() (*Segment, int64, error) {
+		var err error
+		segments[i], err = cached(f, pieceKey(info.Directory.Object, directoryPiece, 0, 0), func() (*Segment, int64, error) {
 			return readDirectory(f, info)
 		})
 		if err != nil {
 			return nil, err
 		}
-		// An inline segment keeps its id when it moves into rows, but not its Info.
-		s := *shared
-		s.info = info
-		segments[i] = &s
 	}
 	return segments, nil
 }
 
 func readDirectory(f *Fetch, info Info) (*Segment, int64, error) {
-	// The copy keeps the segment from holding on to a whole manifest.
-	data := append([]byte(nil), info.Inline...)
-	if info.Inline == nil {
+	data := info.Inline
+	if data == nil {
 		var err error
 		if data, err = f.Blob(info.Directory); err != nil {
 			return nil, 0, err
@@ -89,6 +85,7 @@ func readDirectory(f *Fetch, info Info) (*Segment, int64, error) {
 	if !ok {
 		return nil, 0, f.corrupt(info.Directory.Object, "directory")
 	}
+	s.info = info
 	return s, size, nil
 }
 

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/lucandra/lucandra/internal/bm25"
@@ -76,7 +77,7 @@ func (w *writer) finishStream(s *streamWriter) {
 }
 
 func (w *writer) finishDocuments(docs int) {
-	w.info.Docs, w.directory = docs, appendInt(nil, docs)
+	w.info.Docs, w.directory = docs, appendInt(w.directory[:0], docs)
 	w.documents.flush()
 	w.finishStream(&w.documents.stream)
 	w.directory = append(appendInt(w.directory, w.documents.blocks), w.documents.table...)
@@ -208,12 +209,11 @@ func (w *writer) finishField(derived bool) {
 
 func (w *writer) finish() (Info, error) {
 	info, directory := w.info, w.directory
-	w.directory = nil
 	if info.Docs > MaxDocs || info.Tokens > MaxTokens {
 		return Info{}, errTooLarge
 	}
 	if w.rows == nil {
-		info.Inline, info.Size = directory, int64(len(directory))
+		info.Inline, info.Size = bytes.Clone(directory), int64(len(directory))
 		return info, nil
 	}
 	info.Directory = w.rows.blob(directory)
@@ -221,10 +221,10 @@ func (w *writer) finish() (Info, error) {
 	return info, w.rows.err
 }
 
-// WriteInline moves an inline segment into rows, under its own id. The caller finishes w.
-func WriteInline(w store.ObjectWriter, info Info) (Info, error) {
+// WriteInline moves an inline segment into the rows of an object. The caller finishes w.
+func WriteInline(w store.ObjectWriter, object store.ObjectID, info Info) (Info, error) {
 	var err error
-	info.Directory, err = WriteBlob(w, info.Directory.Object, info.Inline)
+	info.Directory, err = WriteBlob(w, object, info.Inline)
 	info.Inline = nil
 	return info, err
 }

@@ -7,35 +7,21 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/pprof"
 	"strconv"
 
 	"github.com/lucandra/lucandra"
+	"github.com/lucandra/lucandra/bench/internal/program"
 )
 
 const usage = "usage: index CORPUS DIR THREADS | index-segmented CORPUS DIR REPLACEMENTS | optimize DIR | query DIR | threads DIR QUERIES"
 
 func main() {
-	if err := run(context.Background(), os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	program.Run("lucandra", func(ctx context.Context) error { return run(ctx, os.Args[1:]) })
 }
 
 func run(ctx context.Context, args []string) error {
-	if path := os.Getenv("LUCANDRA_PROFILE"); path != "" {
-		profile, err := os.Create(path)
-		if err == nil {
-			err = pprof.StartCPUProfile(profile)
-		}
-		if err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
-	}
 	switch {
 	case len(args) == 4 && args[0] == "index":
 		threads, err := strconv.Atoi(args[3])
