@@ -38,7 +38,8 @@ func WithAnalyzer(name string, a analysis.Analyzer) Option {
 	return func(c *config) { c.Analyzers[name] = a }
 }
 
-// WithCacheSize bounds the memory kept for all indexes together. The default is 1 GiB.
+// WithCacheSize bounds the memory kept for all indexes together. The default is an eighth of the
+// machine's or the container's memory.
 func WithCacheSize(bytes int64) Option { return func(c *config) { c.CacheSize = bytes } }
 
 // WithCodecs sets the registry that Put and Decode use for Go values.

@@ -22,11 +22,8 @@ import (
 	"github.com/lucandra/lucandra/store"
 )
 
-// The values that a zero in Options stands for.
-const (
-	DefaultCacheSize   = 1 << 30
-	DefaultGracePeriod = 15 * time.Minute
-)
+// DefaultGracePeriod is what a zero in Options stands for.
+const DefaultGracePeriod = 15 * time.Minute
 
 // Options configure a Catalog. The zero value gives the defaults.
 type Options struct {
@@ -78,7 +75,9 @@ func NewCatalog(s store.Store, options Options) (*Catalog, error) {
 	if options.CacheSize < 0 || options.Staleness < 0 || options.GracePeriod < 0 {
 		return nil, errors.New("the cache size, staleness and grace period cannot be negative")
 	}
-	options.CacheSize = cmp.Or(options.CacheSize, DefaultCacheSize)
+	if options.CacheSize == 0 {
+		options.CacheSize = DefaultCacheSize()
+	}
 	options.GracePeriod = cmp.Or(options.GracePeriod, DefaultGracePeriod)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	if options.Clock == nil {

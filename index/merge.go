@@ -108,11 +108,6 @@ func (ix *Index) merge(ctx context.Context, s *state, chosen plan, work *meter, 
 		}
 		return w.publish(e)
 	})
-	if err == nil {
-		for _, i := range chosen {
-			ix.source().Forget(s.entries[i].Info)
-		}
-	}
 	return err
 }
 

@@ -66,6 +66,14 @@ func openReader(ctx context.Context, ix *Index, source *segment.Source, m *manif
 		r.size += s.size()
 	}
 	r.cost = f.Cost
+	if previous != nil && previous.Version() < r.Version() {
+		// What has been merged away would otherwise fill the cache in the end.
+		for i, s := range previous.segments {
+			if r.find(s.entry.id(), i) == nil {
+				source.Cache.Drop(s.entry.id())
+			}
+		}
+	}
 	return r, nil
 }
 

@@ -178,6 +178,7 @@ func TestCommitsInARowShareTheirCandidatesAndReadNothingBack(t *testing.T) {
 	equal(t, "recordings", p.faults.Calls(storetest.OpAddCandidates), 4) // of 1, 2, 4 and 8
 	before := p.catalog.cache.Size()
 	w.ok(p.Merge(w.ctx))
+	p.reader()
 	equal(t, "reads", p.faults.Calls(storetest.OpRead), 0)
 	if after := p.catalog.cache.Size(); after > before*3/2 {
 		t.Errorf("the cache went from %d to %d bytes, so it kept the merged segments", before, after)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -58,7 +59,7 @@ and LUCANDRA_READ_KEY. Logs go to standard error as JSON.`,
 	flags.DurationVar(&f.options.Timeout, "timeout", server.DefaultTimeout, "the longest `TIME` that a search may take")
 	flags.IntVar(&f.options.MaxRequests, "max-requests", server.DefaultMaxRequests, "answer 429 beyond `N` requests in progress")
 	flags.Int64Var(&f.memoryMiB, "max-request-memory", server.DefaultMaxMemory>>20, "answer 429 beyond this many `MIB` of bodies and answers in progress")
-	flags.Int64Var(&f.cacheMiB, "cache", index.DefaultCacheSize>>20, "keep up to this many `MIB` of the indexes in memory")
+	flags.Int64Var(&f.cacheMiB, "cache", 0, "keep up to this many `MIB` of the indexes in memory (default an eighth of the memory)")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsMutuallyExclusive("tls-cert", "plain-http")
 	return cmd
@@ -93,6 +94,7 @@ const serveOverhead = 384 << 20
 func (f *serveFlags) complete(a *app) (err error) {
 	const maxMiB = 1 << 30
 	var level slog.Level
+	f.cacheMiB = cmp.Or(f.cacheMiB, max(index.DefaultCacheSize()>>20, 1))
 	switch {
 	case level.UnmarshalText([]byte(f.logLevel)) != nil:
 		return usagef("--log-level is debug, info, warn or error, not %q", f.logLevel)

@@ -1,7 +1,7 @@
 // Package cache keeps decoded pieces of immutable objects within a budget of bytes.
 //
 // Nothing is ever invalidated, since an object never changes. A hit takes no lock and writes no
-// shared memory after the first, so searching threads do not slow each other.
+// shared memory after the first few, so searching threads do not slow each other.
 package cache
 
 import (
@@ -12,8 +12,14 @@ import (
 	"github.com/puzpuzpuz/xsync/v4"
 )
 
-// entryOverhead is what the cache itself spends on an entry.
-const entryOverhead = 192
+const (
+	// entryOverhead is what the cache itself spends on an entry.
+	entryOverhead = 224
+	// minorShare is the part of a full cache that minor entries may keep: one byte in so many.
+	minorShare = 16
+	// maxChances is how many turns an entry that was much used survives unused.
+	maxChances = 3
+)
 
 // Key names a piece of an object.
 type Key struct {
@@ -22,21 +28,22 @@ type Key struct {
 	Name   string
 }
 
-// minorShare is the part of a full cache that minor entries may keep: one byte in so many.
-const minorShare = 16
-
-// Cache evicts by second chance: the oldest entry goes, unless it was used since its last turn.
+// Cache evicts the oldest entry, unless that has a chance left. Each use gives it one.
 type Cache struct {
 	entries *xsync.Map[Key, item]
 	limit   int64
+	// crowded is set from the eviction of a major entry until a quarter of the room is free again.
+	crowded atomic.Bool
 
 	mu           sync.Mutex
 	major, minor queue
+	// objects has the head of each object's ring of entries.
+	objects map[[16]byte]*entry
 }
 
 type queue struct {
-	ring entry // ring.next is the oldest
-	size int64
+	head entry // the next is the oldest
+	size atomic.Int64
 }
 
 // item has the value beside its entry, so that a hit waits for one memory access fewer.
@@ -46,19 +53,24 @@ type item struct {
 }
 
 type entry struct {
-	used       atomic.Bool
-	key        Key
-	size       int64
-	queue      *queue
-	prev, next *entry
+	chances atomic.Int32
+	key     Key
+	size    int64
+	queue   *queue
+	rings   [2]struct{ prev, next *entry }
 }
+
+// The rings that an entry is in.
+const (
+	byAge = iota
+	byObject
+)
 
 // New returns a cache that holds at most maxBytes.
 func New(maxBytes int64) *Cache {
-	c := &Cache{entries: xsync.NewMap[Key, item](), limit: maxBytes}
-	for _, q := range []*queue{&c.major, &c.minor} {
-		q.ring.prev, q.ring.next = &q.ring, &q.ring
-	}
+	c := &Cache{entries: xsync.NewMap[Key, item](), limit: maxBytes, objects: map[[16]byte]*entry{}}
+	c.major.head.startRing(byAge)
+	c.minor.head.startRing(byAge)
 	return c
 }
 
@@ -68,8 +80,8 @@ func (c *Cache) Get(key Key) (any, bool) {
 	if !ok {
 		return nil, false
 	}
-	if !e.used.Load() {
-		e.used.Store(true)
+	if chances := e.chances.Load(); chances < maxChances {
+		e.chances.Store(chances + 1)
 	}
 	return e.value, true
 }
@@ -87,59 +99,90 @@ func (c *Cache) put(q *queue, key Key, value any, size int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if old, replaced := c.entries.LoadAndStore(key, item{value, e}); replaced {
-		e.used.Store(old.used.Load())
-		old.unlink()
+		e.chances.Store(old.chances.Load())
+		c.unlink(old.entry)
 	}
 	if e.size > c.limit {
 		c.entries.Delete(key)
 		return
 	}
-	// Readers can mark entries as fast as they are passed, so the second chances are bounded.
-	for chances := c.limit / entryOverhead; c.major.size+c.minor.size+e.size > c.limit; chances-- {
-		oldest := c.major.ring.next
-		if c.minor.size > c.limit/minorShare || c.major.size == 0 {
-			oldest = c.minor.ring.next
-		}
-		if oldest.unlink(); oldest.used.Swap(false) && chances > 0 {
-			oldest.link()
-		} else {
-			c.entries.Delete(oldest.key)
-		}
+	c.makeRoom(e.size)
+	q.size.Add(e.size)
+	e.joinBefore(&q.head, byAge)
+	if sibling := c.objects[key.Object]; sibling != nil {
+		e.joinBefore(sibling, byObject)
+	} else {
+		c.objects[key.Object] = e
+		e.startRing(byObject)
 	}
-	e.link()
 }
 
-// Delete removes a value that will not be wanted again.
-func (c *Cache) Delete(key Key) {
+func (c *Cache) makeRoom(size int64) {
+	// Readers can give chances as fast as they are taken, so the turns are bounded.
+	for turns := maxChances * c.limit / entryOverhead; c.Size()+size > c.limit; turns-- {
+		q := &c.major
+		if c.minor.size.Load() > c.limit/minorShare || q.size.Load() == 0 {
+			q = &c.minor
+		}
+		oldest := q.head.rings[byAge].next
+		if oldest.chances.Add(-1) >= 0 && turns > 0 {
+			oldest.leave(byAge)
+			oldest.joinBefore(&q.head, byAge)
+			continue
+		}
+		if c.remove(oldest); q == &c.major {
+			c.crowded.Store(true)
+		}
+	}
+}
+
+// Drop removes the pieces of an object that is not likely to be read again.
+func (c *Cache) Drop(object [16]byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if old, found := c.entries.LoadAndDelete(key); found {
-		old.unlink()
+	for e := c.objects[object]; e != nil; e = c.objects[object] {
+		c.remove(e)
+	}
+	if c.major.size.Load() < c.limit/4*3 {
+		c.crowded.Store(false)
 	}
 }
 
-// HasRoom reports whether Put could add so many bytes at the cost of minor values alone.
+// HasRoom reports whether so many more bytes would push out nothing but minor values, nor take the
+// place of what has just been pushed out.
 func (c *Cache) HasRoom(size int64) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.major.size+size <= c.limit-c.limit/minorShare
+	return !c.crowded.Load() && c.major.size.Load()+size <= c.limit-c.limit/minorShare
 }
 
 // Size returns the bytes held.
-func (c *Cache) Size() int64 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.major.size + c.minor.size
+func (c *Cache) Size() int64 { return c.major.size.Load() + c.minor.size.Load() }
+
+func (c *Cache) remove(e *entry) {
+	c.entries.Delete(e.key)
+	c.unlink(e)
 }
 
-func (e *entry) link() {
-	e.prev, e.next = e.queue.ring.prev, &e.queue.ring
-	e.prev.next, e.next.prev = e, e
-	e.queue.size += e.size
+func (c *Cache) unlink(e *entry) {
+	if sibling := e.rings[byObject].next; sibling == e {
+		delete(c.objects, e.key.Object)
+	} else {
+		c.objects[e.key.Object] = sibling
+	}
+	e.leave(byObject)
+	e.leave(byAge)
+	e.queue.size.Add(-e.size)
 }
 
-func (e *entry) unlink() {
-	e.prev.next, e.next.prev = e.next, e.prev
-	e.prev, e.next = nil, nil
-	e.queue.size -= e.size
+func (e *entry) startRing(ring int) { e.rings[ring].prev, e.rings[ring].next = e, e }
+
+func (e *entry) joinBefore(next *entry, ring int) {
+	prev := next.rings[ring].prev
+	e.rings[ring].prev, e.rings[ring].next = prev, next
+	prev.rings[ring].next, next.rings[ring].prev = e, e
+}
+
+func (e *entry) leave(ring int) {
+	prev, next := e.rings[ring].prev, e.rings[ring].next
+	prev.rings[ring].next, next.rings[ring].prev = next, prev
+	e.rings[ring].prev, e.rings[ring].next = nil, nil
 }

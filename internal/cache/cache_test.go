@@ -44,6 +44,21 @@ func TestAnEntryThatOutgrowsTheCacheIsDropped(t *testing.T) {
 	}
 }
 
+func TestDroppingAnObjectMakesRoom(t *testing.T) {
+	c := New(100 * (1000 + entryOverhead))
+	for n := range 120 {
+		c.Put(Key{Object: [16]byte{byte(n % 2)}, Slot: uint64(n)}, n, 1000)
+	}
+	if c.HasRoom(0) {
+		t.Error("a cache that evicts has room")
+	}
+	c.Drop([16]byte{1})
+	_, kept := c.Get(key(118))
+	if _, dropped := c.Get(Key{Object: [16]byte{1}, Slot: 119}); dropped || !kept || c.Size() != 50*(1000+entryOverhead) || !c.HasRoom(1000) {
+		t.Errorf("found the dropped object: %v; the other: %v; size %d", dropped, kept, c.Size())
+	}
+}
+
 func TestConcurrentUse(t *testing.T) {
 	c := New(20000)
 	var users sync.WaitGroup

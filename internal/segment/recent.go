@@ -29,12 +29,3 @@ func (w keepingWriter) Write(key store.Key, data []byte) error {
 	w.source.Cache.PutMinor(rowID{w.object, key.Row}.key(), payload, int64(cap(payload)))
 	return w.ObjectWriter.Write(key, data)
 }
-
-// Forget drops the rows and the directory of a segment that has been merged away from the cache.
-func (s *Source) Forget(info Info) {
-	directory := info.Directory
-	s.Cache.Delete(pieceKey(directory.Object, directoryPiece, 0, 0))
-	for row := range directory.Row + uint32((directory.Size+rowSize-1)/rowSize) {
-		s.Cache.Delete(rowID{directory.Object, row}.key())
-	}
-}
