@@ -1,13 +1,12 @@
 package search
 
-import "github.com/lucandra/lucandra/internal/kernel"
-
-const (
-	// batchSize keeps a batch of documents, with its scores, in the processor's first cache.
-	batchSize = 1024
-	// listRatio says when a list beats a bitmap: when it has under one in so many documents.
-	listRatio = 48
+import (
+	"github.com/lucandra/lucandra/internal/kernel"
+	"github.com/lucandra/lucandra/internal/segment"
 )
+
+// batchSize keeps a batch of documents, with its scores, in the processor's first cache.
+const batchSize = 1024
 
 // matcher finds documents in the current segment, hidden ones included.
 type matcher interface {
@@ -35,7 +34,7 @@ func (s docSet) count() int {
 	return len(s.list)
 }
 
-func (x *execution) isFew(count int) bool { return count*listRatio < x.docs }
+func (x *execution) isFew(count int) bool { return count*segment.ListRatio < x.docs }
 
 // eachBatch yields the documents until told to stop. Those of a bitmap come in ascending order.
 func (x *execution) eachBatch(s docSet, yield func(docs []uint32) bool) {

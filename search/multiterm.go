@@ -33,11 +33,12 @@ func (x *execution) bindTerms(fd *segment.Field, s *selection) matcher {
 		m.total += len(run.list())
 		for _, dense := range run.docs.Dense {
 			if run.from <= dense && dense < run.to {
-				docs, err := x.openTerm(fd, fd.PageTerm(&x.fetch, run.page, dense)).list.Docs()
+				term := x.openTerm(fd, fd.PageTerm(&x.fetch, run.page, dense))
+				docs, err := term.list.Docs()
 				if !x.ok(err) {
 					return nil
 				}
-				m.dense, m.total = append(m.dense, docs.Bitmap()), m.total+len(docs.Values)
+				m.dense, m.total = append(m.dense, docs.Bitmap()), m.total+term.size()
 			}
 		}
 	}

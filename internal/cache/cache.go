@@ -15,8 +15,9 @@ import (
 const (
 	// entryOverhead is what the cache itself spends on an entry.
 	entryOverhead = 224
-	// minorShare is the part of a full cache that minor entries may keep: one byte in so many.
+	// In a full cache, minor and bulky entries each keep one byte in so many.
 	minorShare = 16
+	bulkyShare = 4
 	// maxChances is how many turns an entry that was much used survives unused.
 	maxChances = 3
 )
@@ -32,11 +33,9 @@ type Key struct {
 type Cache struct {
 	entries *xsync.Map[Key, item]
 	limit   int64
-	// crowded is set from the eviction of a major entry until a quarter of the room is free again.
-	crowded atomic.Bool
 
-	mu           sync.Mutex
-	major, minor queue
+	mu                  sync.Mutex
+	major, bulky, minor queue
 	// objects has the head of each object's ring of entries.
 	objects map[[16]byte]*entry
 }
@@ -44,6 +43,8 @@ type Cache struct {
 type queue struct {
 	head entry // the next is the oldest
 	size atomic.Int64
+	// crowded is set from an eviction until a quarter of the cache is free again.
+	crowded atomic.Bool
 }
 
 // item has the value beside its entry, so that a hit waits for one memory access fewer.
@@ -69,8 +70,9 @@ const (
 // New returns a cache that holds at most maxBytes.
 func New(maxBytes int64) *Cache {
 	c := &Cache{entries: xsync.NewMap[Key, item](), limit: maxBytes, objects: map[[16]byte]*entry{}}
-	c.major.head.startRing(byAge)
-	c.minor.head.startRing(byAge)
+	for _, q := range []*queue{&c.major, &c.bulky, &c.minor} {
+		q.head.startRing(byAge)
+	}
 	return c
 }
 
@@ -92,6 +94,9 @@ func (c *Cache) Put(key Key, value any, size int64) { c.put(&c.major, key, value
 // PutMinor is Put for a value that others are made from, and that is seldom needed once they are. Such
 // values fill spare room, but never push the others out of most of the cache.
 func (c *Cache) PutMinor(key Key, value any, size int64) { c.put(&c.minor, key, value, size) }
+
+// PutBulky is Put for a value that saves little time for its size. Such values go before all but minor ones.
+func (c *Cache) PutBulky(key Key, value any, size int64) { c.put(&c.bulky, key, value, size) }
 
 func (c *Cache) put(q *queue, key Key, value any, size int64) {
 	key.Name = strings.Clone(key.Name)
@@ -117,22 +122,30 @@ func (c *Cache) put(q *queue, key Key, value any, size int64) {
 	}
 }
 
+// giver returns the queue that has to give way to a new entry.
+func (c *Cache) giver() *queue {
+	minor, bulky, major := c.minor.size.Load(), c.bulky.size.Load(), c.major.size.Load()
+	switch {
+	case minor > c.limit/minorShare || bulky+major == 0:
+		return &c.minor
+	case bulky > c.limit/bulkyShare || major == 0:
+		return &c.bulky
+	}
+	return &c.major
+}
+
 func (c *Cache) makeRoom(size int64) {
 	// Readers can give chances as fast as they are taken, so the turns are bounded.
 	for turns := maxChances * c.limit / entryOverhead; c.Size()+size > c.limit; turns-- {
-		q := &c.major
-		if c.minor.size.Load() > c.limit/minorShare || q.size.Load() == 0 {
-			q = &c.minor
-		}
+		q := c.giver()
 		oldest := q.head.rings[byAge].next
 		if oldest.chances.Add(-1) >= 0 && turns > 0 {
 			oldest.leave(byAge)
 			oldest.joinBefore(&q.head, byAge)
 			continue
 		}
-		if c.remove(oldest); q == &c.major {
-			c.crowded.Store(true)
-		}
+		c.remove(oldest)
+		q.crowded.Store(true)
 	}
 }
 
@@ -143,19 +156,24 @@ func (c *Cache) Drop(object [16]byte) {
 	for e := c.objects[object]; e != nil; e = c.objects[object] {
 		c.remove(e)
 	}
-	if c.major.size.Load() < c.limit/4*3 {
-		c.crowded.Store(false)
+	if c.major.size.Load()+c.bulky.size.Load() < c.limit/4*3 {
+		c.major.crowded.Store(false)
+		c.bulky.crowded.Store(false)
 	}
 }
 
-// HasRoom reports whether so many more bytes would push out nothing but minor values, nor take the
-// place of what has just been pushed out.
-func (c *Cache) HasRoom(size int64) bool {
-	return !c.crowded.Load() && c.major.size.Load()+size <= c.limit-c.limit/minorShare
+// HasRoom reports whether a value for Put, or with bulky for PutBulky, would push out only lesser ones,
+// and not merely take the place of one like it that has just been pushed out.
+func (c *Cache) HasRoom(size int64, bulky bool) bool {
+	q, taken := &c.major, min(c.bulky.size.Load(), c.limit/bulkyShare)
+	if bulky {
+		q, taken = &c.bulky, c.bulky.size.Load()
+	}
+	return !q.crowded.Load() && c.major.size.Load()+taken+size <= c.limit-c.limit/minorShare
 }
 
 // Size returns the bytes held.
-func (c *Cache) Size() int64 { return c.major.size.Load() + c.minor.size.Load() }
+func (c *Cache) Size() int64 { return c.major.size.Load() + c.bulky.size.Load() + c.minor.size.Load() }
 
 func (c *Cache) remove(e *entry) {
 	c.entries.Delete(e.key)

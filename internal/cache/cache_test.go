@@ -49,12 +49,12 @@ func TestDroppingAnObjectMakesRoom(t *testing.T) {
 	for n := range 120 {
 		c.Put(Key{Object: [16]byte{byte(n % 2)}, Slot: uint64(n)}, n, 1000)
 	}
-	if c.HasRoom(0) {
+	if c.HasRoom(0, false) {
 		t.Error("a cache that evicts has room")
 	}
 	c.Drop([16]byte{1})
 	_, kept := c.Get(key(118))
-	if _, dropped := c.Get(Key{Object: [16]byte{1}, Slot: 119}); dropped || !kept || c.Size() != 50*(1000+entryOverhead) || !c.HasRoom(1000) {
+	if _, dropped := c.Get(Key{Object: [16]byte{1}, Slot: 119}); dropped || !kept || c.Size() != 50*(1000+entryOverhead) || !c.HasRoom(1000, false) {
 		t.Errorf("found the dropped object: %v; the other: %v; size %d", dropped, kept, c.Size())
 	}
 }

@@ -20,6 +20,7 @@ const (
 // before it. A dense set has shift 0, so its bits are exact. In a sparse set a bit only rules out,
 // and the few numbers that pass are looked up in the list.
 type Set struct {
+	// Values is nil in a set that was made from a bitmap.
 	Values []uint32
 	// bits has one more word than it needs, always zero, onto which numbers out of range are clamped.
 	bits  []uint64
@@ -56,6 +57,35 @@ func NewSet(values []uint32, universe int) Set {
 		s.ranks[i] = rank
 	}
 	return s
+}
+
+// NewBitSet makes a set with no list of the bits that fill sets in an empty bitmap.
+func NewBitSet(universe int, fill func(Bitmap)) Set {
+	words := Words(universe) + 1
+	s := Set{bits: make([]uint64, words), ranks: make([]uint32, words+1)}
+	fill(s.Bitmap())
+	var rank uint32
+	for i, word := range s.bits {
+		rank += uint32(bits.OnesCount64(word))
+		s.ranks[i+1] = rank
+	}
+	return s
+}
+
+// Chunks yields the values in order, some at a time, with the rank of the first.
+func (s *Set) Chunks(yield func(rank int, values []uint32) bool) {
+	if s.Values != nil {
+		yield(0, s.Values)
+		return
+	}
+	buffer := make([]uint32, 1024)
+	for word, rank := 0, 0; word < len(s.bits); {
+		var values []uint32
+		if values, word = Bitmap(s.bits).Extract(buffer, word); !yield(rank, values) {
+			return
+		}
+		rank += len(values)
+	}
 }
 
 // Size returns the bytes that the set holds.

@@ -68,6 +68,22 @@ func (p *Packed) Value(i uint32) uint32 {
 	return unpackOne(group[1:], uint(i%GroupSize)*width, width)
 }
 
+// Values fills as much of dst as it can with the values from the start of a group on, and returns them.
+func (p *Packed) Values(dst []uint32, from int) []uint32 {
+	dst = dst[:min(len(dst), p.count-from)]
+	Unpack(dst, p.data[p.starts[from/GroupSize]:])
+	return dst
+}
+
+// Sums fills as much of dst as it can with the sums, each plus first, from the start of a group on. It
+// returns them.
+func (p *Packed) Sums(dst []uint32, from int, first uint32) []uint32 {
+	dst[0] = first + p.sums[from/GroupSize]
+	rest := p.Values(dst[1:], from)
+	Accumulate(rest, dst[0])
+	return dst[:1+len(rest)]
+}
+
 // Total returns the last sum.
 func (p *Packed) Total() uint32 {
 	c := p.Cursor()
@@ -93,12 +109,8 @@ func (c *Cursor) Sum(i uint32) uint32 {
 }
 
 func (c *Cursor) load(group uint32) {
-	p := c.list
-	c.group, c.sums[0] = group, p.sums[group]
-	values := c.sums[1 : 1+min(p.count-int(group)*GroupSize, GroupSize)]
-	Unpack(values, p.data[p.starts[group]:])
-	Accumulate(values, c.sums[0])
-	for i := 1 + len(values); i < GroupSize; i++ {
+	c.group = group
+	for i := len(c.list.Sums(c.sums[:], int(group)*GroupSize, 0)); i < GroupSize; i++ {
 		c.sums[i] = math.MaxUint32
 	}
 }

@@ -15,6 +15,7 @@ const (
 	recordPiece
 	attributePiece
 	termPiece
+	offsetsPiece
 	pagePiece
 	lexiconPiece
 	lengthsPiece
@@ -25,8 +26,10 @@ const (
 	levelsPiece
 )
 
+const pieceShift = 56
+
 func pieceKey(object store.ObjectID, p piece, field, number int) cache.Key {
-	return cache.Key{Object: object, Slot: uint64(p)<<56 | uint64(field)<<32 | uint64(number)}
+	return cache.Key{Object: object, Slot: uint64(p)<<pieceShift | uint64(field)<<32 | uint64(number)}
 }
 
 func (id rowID) key() cache.Key { return pieceKey(id.object, rowPiece, 0, int(id.row)) }

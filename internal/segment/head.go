@@ -75,8 +75,8 @@ func (l *List) listAll(h *Head) error {
 		return err
 	}
 	h.all = make([]HeadPosting, l.Len())
-	for i, impact := range *l.impacts {
-		h.all[i] = HeadPosting{Doc: l.docs.Values[i], Impact: impact}
+	for i, doc := range l.docs.Values {
+		h.all[i] = HeadPosting{Doc: doc, Impact: l.impacts.at(uint32(i))}
 	}
 	return nil
 }

@@ -17,6 +17,37 @@ func (i Impact) Score(table *bm25.Table, weight float32) float32 {
 	return table.Score(weight, float32(i>>8), uint8(i))
 }
 
+// impactList has a word's impacts in the order of its documents, nearly all in two bytes each.
+type impactList struct {
+	small []uint16
+	large map[uint32]Impact
+}
+
+// largeImpact in small says that the impact is in large.
+const largeImpact = 1<<16 - 1
+
+func (l *impactList) at(rank uint32) Impact {
+	if impact := l.small[rank]; impact != largeImpact {
+		return Impact(impact)
+	}
+	return l.large[rank]
+}
+
+func (l *impactList) set(rank int, impact Impact) {
+	if l.small[rank] = uint16(min(impact, largeImpact)); impact >= largeImpact {
+		l.setLarge(rank, impact)
+	}
+}
+
+func (l *impactList) setLarge(rank int, impact Impact) {
+	if l.large == nil {
+		l.large = map[uint32]Impact{}
+	}
+	l.large[uint32(rank)] = impact
+}
+
+func (l *impactList) size() int64 { return int64(32 + 2*len(l.small) + 24*len(l.large)) }
+
 // Impacts finds the docs that have a word. The i-th of them is docs[places[i]], and has the i-th impact
 // returned. Those are in room. Both places and room must be as long as docs.
 func (l *List) Impacts(places, room, docs []uint32) ([]Impact, error) {
@@ -39,12 +70,14 @@ func (l *List) Impacts(places, room, docs []uint32) ([]Impact, error) {
 		}
 		return found, nil
 	}
-	if err := l.decodeImpacts(); err != nil {
-		return nil, err
+	if l.impacts == nil {
+		if err := l.decodeImpacts(); err != nil {
+			return nil, err
+		}
 	}
 	all := *l.impacts
 	for i, rank := range ranks {
-		found[i] = all[rank]
+		found[i] = all.at(rank)
 	}
 	return found, nil
 }
@@ -54,26 +87,52 @@ func (l *List) decodeImpacts() error {
 	if l.impacts != nil && l.docs != nil {
 		return nil
 	}
-	var p Postings
+	all := &impactList{small: make([]uint16, l.Len())}
+	fill := l.fillRare
+	if l.term.isCommon() {
+		fill = l.fillCommon
+	}
+	if err := fill(all); err != nil {
+		return err
+	}
+	if l.impacts = all; l.keeps(postingsAccount, impactsPrice) {
+		l.keepPostings()
+	}
+	return nil
+}
+
+func (l *List) fillRare(all *impactList) error {
+	p := Postings{Docs: make([]uint32, 0, l.Len())}
 	if err := l.decode(&p, true); err != nil {
 		return err
 	}
-	all := kernel.Retype[Impact](p.Freqs)
 	for i, norm := range p.norms {
-		all[i] = newImpact(p.Freqs[i], uint8(norm))
+		all.set(i, newImpact(p.Freqs[i], uint8(norm)))
 	}
-	if l.term.isCommon() {
-		norms, err := l.field.Norms(l.f)
-		if err != nil {
-			return err
-		}
-		for i, doc := range p.Docs {
-			all[i] = newImpact(uint32(all[i]), norms[doc])
-		}
+	if l.docs == nil {
+		l.docs = new(kernel.NewSet(p.Docs, l.field.segmentDocs))
 	}
-	l.indexDocs(p.Docs)
-	if l.impacts = &all; l.keeps(postingsAccount, impactsPrice) {
-		l.keepPostings()
+	return nil
+}
+
+func (l *List) fillCommon(all *impactList) error {
+	norms, err := l.field.Norms(l.f)
+	if err == nil {
+		err = l.openPacked()
+	}
+	if err == nil {
+		err = l.decodeDocs()
+	}
+	if err != nil {
+		return err
+	}
+	var room [chunkSize + 1]uint32
+	var buffer [chunkSize]uint32
+	for from := 0; from < l.Len(); from += chunkSize {
+		docs := l.packed.gaps.Sums(room[:], from, l.term.firstDoc)
+		for i, freq := range l.packed.freqs.Values(buffer[:], from) {
+			all.set(from+i, newImpact(freq+1, norms[docs[i]]))
+		}
 	}
 	return nil
 }

@@ -81,20 +81,23 @@ func (l *List) Levels(average float32) (*Levels, error) {
 		return old, nil
 	}
 	v := &Levels{average: aboveAverage(average)}
-	table, docs := l.f.levelTable(v.average), l.docs.Values
+	table, impacts := l.f.levelTable(v.average), *l.impacts
 	if l.docs.Bitmap() != nil {
-		v.Dense = make([]uint8, kernel.Blocks(l.field.segmentDocs))
-		for i, impact := range *l.impacts {
-			block := &v.Dense[docs[i]>>kernel.BlockShift]
-			*block = uint8(max(uint32(*block), uint32(table.level(impact))))
+		dense := make([]uint8, kernel.Blocks(l.field.segmentDocs))
+		for first, docs := range l.docs.Chunks {
+			for i, doc := range docs {
+				block := &dense[doc>>kernel.BlockShift]
+				*block = uint8(max(uint32(*block), uint32(table.level(impacts.at(uint32(first+i))))))
+			}
 		}
+		v.Dense = dense
 	} else {
-		sparse, last, previous := make([]uint32, len(docs)), -1, uint32(math.MaxUint32)
-		for i, impact := range *l.impacts {
+		sparse, last, previous := make([]uint32, l.Len()), -1, uint32(math.MaxUint32)
+		for i, doc := range l.docs.Values {
 			// Arithmetic takes the place of a branch that could not be predicted.
-			block := docs[i] >> kernel.BlockShift
+			block := doc >> kernel.BlockShift
 			last, previous = last+int((uint64(block^previous)+math.MaxUint32)>>32), block
-			sparse[last] = max(sparse[last], block<<8|uint32(table.level(impact)))
+			sparse[last] = max(sparse[last], block<<8|uint32(table.level(impacts.at(uint32(i)))))
 		}
 		v.Sparse = sparse[:last+1]
 	}

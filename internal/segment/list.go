@@ -24,6 +24,11 @@ const (
 	crowding = 4
 	// partBytes is about the most that a decoded part holds for a posting.
 	partBytes = 16
+
+	// ListRatio says when a list beats a bitmap: when it has under one in so many documents.
+	ListRatio = 48
+	// chunkSize postings are decoded at a time, within the processor's first cache.
+	chunkSize = 32 * kernel.GroupSize
 )
 
 // List is one search's use of a term that the field has.
@@ -33,7 +38,8 @@ type List struct {
 	term  *Term
 	// These stay at hand whether or not the term keeps them.
 	docs    *kernel.Set
-	impacts *[]Impact
+	impacts *impactList
+	offsets *kernel.Set
 	packed  *packedPostings
 	// worked is this search's share of each of the term's accounts.
 	worked [accountCount]int
@@ -75,10 +81,12 @@ func (l *List) inPlace(a account, work, price int) bool {
 	}
 	l.worked[a] += work
 	usedBefore := int(l.term.spent[a].Add(int64(work))) > l.worked[a]
-	return l.worked[a] < price*l.Len() && (!usedBefore || !l.hasRoom() && !l.hasEarned(a, price))
+	return l.worked[a] < price*l.Len() && (!usedBefore || !l.hasRoom(a) && !l.hasEarned(a, price))
 }
 
-func (l *List) hasRoom() bool { return l.f.source.Cache.HasRoom(int64(partBytes * l.Len())) }
+func (l *List) hasRoom(a account) bool {
+	return l.f.source.Cache.HasRoom(int64(partBytes*l.Len()), a == positionsAccount)
+}
 
 func (l *List) hasEarned(a account, price int) bool {
 	return int(l.term.spent[a].Load()) >= crowding*price*l.Len()
@@ -86,7 +94,7 @@ func (l *List) hasEarned(a account, price int) bool {
 
 // keeps reports whether the term is to keep a part that was just decoded.
 func (l *List) keeps(a account, price int) bool {
-	if !l.term.isCommon() || l.hasRoom() {
+	if !l.term.isCommon() || l.hasRoom(a) {
 		return true
 	}
 	l.term.spent[a].Add(int64(price * l.Len()))
@@ -142,7 +150,7 @@ func (l *List) decode(p *Postings, freqs bool) error {
 		return err
 	}
 	d := decoder{data: data}
-	if l.docs != nil {
+	if l.docs != nil && l.docs.Values != nil {
 		p.Docs = l.docs.Values
 		d.skipPacked(l.Len() - 1)
 	} else {
@@ -162,21 +170,37 @@ func (l *List) Docs() (*kernel.Set, error) {
 	if l.docs != nil {
 		return l.docs, nil
 	}
-	p := Postings{Docs: make([]uint32, 0, l.Len())}
-	if err := l.decode(&p, false); err != nil {
+	if err := l.decodeDocs(); err != nil {
 		return nil, err
 	}
-	if l.indexDocs(p.Docs); l.keeps(postingsAccount, docsPrice) {
+	if l.keeps(postingsAccount, docsPrice) {
 		l.keepPostings()
 	}
 	return l.docs, nil
 }
 
-func (l *List) indexDocs(docs []uint32) {
-	if l.docs == nil {
-		set := kernel.NewSet(docs, l.field.segmentDocs)
-		l.docs = &set
+func (l *List) decodeDocs() error {
+	if l.docs != nil {
+		return nil
 	}
+	if !l.term.isCommon() || l.Len()*ListRatio < l.field.segmentDocs {
+		p := Postings{Docs: make([]uint32, 0, l.Len())}
+		err := l.decode(&p, false)
+		if err == nil {
+			l.docs = new(kernel.NewSet(p.Docs, l.field.segmentDocs))
+		}
+		return err
+	}
+	if err := l.openPacked(); err != nil {
+		return err
+	}
+	l.docs = new(kernel.NewBitSet(l.field.segmentDocs, func(bits kernel.Bitmap) {
+		var room [chunkSize + 1]uint32
+		for from := 0; from < l.Len(); from += chunkSize {
+			bits.AddAll(l.packed.gaps.Sums(room[:], from, l.term.firstDoc))
+		}
+	}))
+	return nil
 }
 
 // keepPostings leaves what is decoded in the term, and drops the packed form once that says no more.

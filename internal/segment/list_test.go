@@ -23,7 +23,7 @@ var commonWords = sync.OnceValues(func() (*Source, *Field) {
 			text = strings.Repeat("x ", r.IntN(9)) + strings.Repeat("dense y ", r.IntN(4)*r.IntN(2))
 		}
 		if r.IntN(150) == 0 {
-			text = strings.Repeat("z sparse ", 1+r.IntN(12))
+			text = strings.Repeat("z sparse ", 1+r.IntN(12)*r.IntN(40))
 		}
 		docs[i] = schema.Document{ID: fmt.Sprint(i), Source: fmt.Appendf(nil, `{"stemmed":%q}`, text)}
 	}
@@ -45,6 +45,13 @@ func searches(t *testing.T, word string, cacheSize int64) func() *List {
 	}
 }
 
+func listed(l *List) (docs []uint32) {
+	for _, chunk := range must(l.Docs()).Chunks {
+		docs = append(docs, chunk...)
+	}
+	return docs
+}
+
 func TestPackedPostingsAgreeWithDecodedOnes(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	for _, word := range []string{"dense", "sparse", "tied"} {
@@ -54,7 +61,7 @@ func TestPackedPostingsAgreeWithDecodedOnes(t *testing.T) {
 		offsets := must(decoded.Offsets(layout))
 		var docs []uint32
 		for range 30 {
-			docs = append(docs, r.Uint32N(200_000), decoded.docs.Values[r.IntN(decoded.Len())])
+			docs = append(docs, r.Uint32N(200_000), listed(decoded)[r.IntN(decoded.Len())])
 		}
 		docs = slices.Compact(slices.Sorted(slices.Values(docs)))
 		room := func(n int) []uint32 { return make([]uint32, n) }
@@ -71,7 +78,7 @@ func TestPackedPostingsAgreeWithDecodedOnes(t *testing.T) {
 		if got := must(l.OffsetsIn(layout, docs)).Values; !slices.Equal(got, within) || l.Decoded() != nil {
 			t.Errorf("%s: offsets %v, want %v without decoding", word, got, within)
 		}
-		if got := must(cold().Listed(room)); word == "sparse" && !slices.Equal(got, decoded.docs.Values) {
+		if got := must(cold().Listed(room)); word == "sparse" && !slices.Equal(got, listed(decoded)) {
 			t.Errorf("%s: listed %d documents, want %d", word, len(got), decoded.Len())
 		}
 	}
@@ -86,12 +93,12 @@ func TestHeadBoundsTheRestForAnyAverage(t *testing.T) {
 			must(0, l.decodeImpacts())
 			levels := map[uint32]uint8{}
 			for _, posting := range head.Postings {
-				if levels[posting.Doc] = posting.Level; posting.Level < head.Rest || posting.Impact != (*l.impacts)[l.docs.Rank(posting.Doc)] {
+				if levels[posting.Doc] = posting.Level; posting.Level < head.Rest || posting.Impact != l.impacts.at(uint32(l.docs.Rank(posting.Doc))) {
 					t.Fatalf("%s: %+v does not belong in the head", word, posting)
 				}
 			}
-			for i, doc := range l.docs.Values {
-				if score := (*l.impacts)[i].Score(table, 255); score > float32(max(levels[doc], head.Rest)) || score > float32(head.Top) {
+			for i, doc := range listed(l) {
+				if score := l.impacts.at(uint32(i)).Score(table, 255); score > float32(max(levels[doc], head.Rest)) || score > float32(head.Top) {
 					t.Fatalf("%s, average %v: document %d scores %v, above its bound", word, average, doc, score)
 				}
 			}

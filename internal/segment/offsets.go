@@ -1,6 +1,9 @@
 package segment
 
-import "github.com/lucandra/lucandra/internal/kernel"
+import (
+	"github.com/lucandra/lucandra/internal/cache"
+	"github.com/lucandra/lucandra/internal/kernel"
+)
 
 // packedPositions is a common word's positions as they are stored.
 type packedPositions struct {
@@ -8,15 +11,36 @@ type packedPositions struct {
 	gaps kernel.Packed
 }
 
+func (t *Term) offsetsKey() cache.Key {
+	key := t.key
+	key.Slot += uint64(offsetsPiece-termPiece) << pieceShift
+	return key
+}
+
+// cachedOffsets looks for those of a common word in their own entry: they are its largest part, and the
+// first to go.
+func (t *Term) cachedOffsets(f *Fetch) *kernel.Set {
+	if !t.isCommon() {
+		return t.offsets.Load()
+	}
+	offsets, _ := lookup[*kernel.Set](f, t.offsetsKey())
+	return offsets
+}
+
 // HasOffsets reports whether Offsets takes little work.
-func (l *List) HasOffsets() bool { return l.term.offsets.Load() != nil || !l.term.isCommon() }
+func (l *List) HasOffsets() bool {
+	if l.offsets == nil {
+		l.offsets = l.term.cachedOffsets(l.f)
+	}
+	return l.offsets != nil || !l.term.isCommon()
+}
 
 // Offsets returns a word's places in the field's Layout.
 func (l *List) Offsets(layout *Layout) (*kernel.Set, error) {
-	if offsets := l.term.offsets.Load(); offsets != nil {
-		return offsets, nil
+	if l.HasOffsets(); l.offsets != nil {
+		return l.offsets, nil
 	}
-	var p Postings
+	p := Postings{Docs: make([]uint32, 0, l.Len())}
 	if err := l.decode(&p, true); err != nil {
 		return nil, err
 	}
@@ -28,14 +52,21 @@ func (l *List) Offsets(layout *Layout) (*kernel.Set, error) {
 	if d.positions(&p, layout.DocStarts); !d.done() {
 		return nil, l.field.corrupt(l.f, positionsStream)
 	}
-	offsets := kernel.NewSet(p.Positions, layout.Size())
-	if l.keeps(positionsAccount, offsetsPrice) {
-		l.term.offsets.Store(&offsets)
-		l.term.positionGaps.Store(nil)
-		l.indexDocs(p.Docs)
-		l.keepPostings()
+	l.offsets = new(kernel.NewSet(p.Positions, layout.Size()))
+	if !l.keeps(positionsAccount, offsetsPrice) {
+		return l.offsets, nil
 	}
-	return &offsets, nil
+	if l.term.isCommon() {
+		l.f.source.Cache.PutBulky(l.term.offsetsKey(), l.offsets, l.offsets.Size())
+		l.term.positionGaps.Store(nil)
+	} else {
+		l.term.offsets.Store(l.offsets)
+	}
+	if err := l.decodeDocs(); err != nil {
+		return nil, err
+	}
+	l.keepPostings()
+	return l.offsets, nil
 }
 
 func (l *List) storedPositions() ([]byte, error) {

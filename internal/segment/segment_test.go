@@ -109,7 +109,7 @@ func contents(f *Fetch, s *Segment) (all map[string]any, err error) {
 				}
 				var l List
 				l.Open(f, fd, t)
-				parts := []any{must(l.Docs()).Values, docs.Docs[docs.Starts[i]:docs.Starts[i+1]], must(fd.Rank(f, page.Term(i)))}
+				parts := []any{listed(&l), docs.Docs[docs.Starts[i]:docs.Starts[i+1]], must(fd.Rank(f, page.Term(i)))}
 				if fd.HasPositions() {
 					parts = append(parts, must(l.Offsets(must(fd.Layout(f)))).Values, must(l.Head(5)), must(l.Levels(5)), l.impacts)
 				}

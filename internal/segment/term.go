@@ -26,10 +26,10 @@ const (
 type Term struct {
 	entry
 	docs    atomic.Pointer[kernel.Set]
-	impacts atomic.Pointer[[]Impact] // in the order of docs
+	impacts atomic.Pointer[impactList]
 	head    atomic.Pointer[Head]
 	levels  atomic.Pointer[Levels]
-	offsets atomic.Pointer[kernel.Set]
+	offsets atomic.Pointer[kernel.Set] // of a rare word
 
 	packed       atomic.Pointer[packedPostings]
 	positionGaps atomic.Pointer[packedPositions]
@@ -74,7 +74,7 @@ func (fd *Field) Want(f *Fetch, t *Term, need Need) {
 	if t.impacts.Load() != nil {
 		need &^= NeedImpacts
 	}
-	if t.offsets.Load() != nil {
+	if need&NeedOffsets != 0 && t.cachedOffsets(f) != nil {
 		need &^= NeedOffsets
 	}
 	if t.head.Load() != nil {
@@ -157,7 +157,7 @@ func (t *Term) account(f *Fetch) {
 		}
 	}
 	if impacts := t.impacts.Load(); impacts != nil {
-		size += int64(24 + 4*cap(*impacts))
+		size += impacts.size()
 	}
 	if head := t.head.Load(); head != nil {
 		size += head.size()
