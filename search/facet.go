@@ -82,7 +82,7 @@ func (x *execution) facetKinds(f *Facet) []*values {
 	return nil
 }
 
-func (f *facet) collect(x *execution, matches docSet) {
+func (f *facet) collect(x *execution, matches docSet, count int) {
 	for _, v := range f.kinds {
 		fd := v.in[x.number]
 		if fd == nil {
@@ -96,7 +96,7 @@ func (f *facet) collect(x *execution, matches docSet) {
 		if !x.ok(err) {
 			return
 		}
-		ranks, counts := x.tally(fd, column, matches)
+		ranks, counts := x.tally(fd, column, matches, count)
 		switch {
 		case f.isHistogram():
 			f.collectHistogram(x, v, column, matches, ranks, counts)
@@ -143,7 +143,7 @@ func (f *facet) collectRanges(x *execution, v *values, matches docSet) {
 }
 
 // tally returns the ranks that some documents have, in order, and how many have each.
-func (x *execution) tally(fd *segment.Field, column *segment.Column, matches docSet) (ranks, counts []uint32) {
+func (x *execution) tally(fd *segment.Field, column *segment.Column, matches docSet, count int) (ranks, counts []uint32) {
 	if matches.bits == nil && !column.HasLists() && 16*len(matches.list) < fd.Terms {
 		ranks, counts = x.lists.take(len(matches.list)), x.lists.take(len(matches.list))
 		for i, doc := range matches.list {
@@ -155,7 +155,7 @@ func (x *execution) tally(fd *segment.Field, column *segment.Column, matches doc
 		for rank := range ranks {
 			ranks[rank], counts[rank] = uint32(rank), 0
 		}
-		x.countRanks(counts, column, matches)
+		x.countRanks(counts, column, matches, count)
 	}
 	n := 0
 	for i, rank := range ranks {
@@ -169,7 +169,12 @@ func (x *execution) tally(fd *segment.Field, column *segment.Column, matches doc
 	return ranks[:n], counts[:n]
 }
 
-func (x *execution) countRanks(counts []uint32, column *segment.Column, matches docSet) {
+func (x *execution) countRanks(counts []uint32, column *segment.Column, matches docSet, count int) {
+	// A run costs about what a document does, and a word of the bitmap half that.
+	if column.Runs != nil && matches.bits != nil && len(column.Runs)+len(matches.bits)/2 < 2*count {
+		kernel.TallyRuns(counts, matches.bits, column.Runs, x.lists.take(len(matches.bits)))
+		return
+	}
 	if column.Narrow == nil || matches.bits == nil && len(matches.list) < batchSize/4 {
 		x.eachBatch(matches, func(docs []uint32) bool {
 			for _, doc := range docs {
@@ -184,11 +189,10 @@ func (x *execution) countRanks(counts []uint32, column *segment.Column, matches 
 		return
 	}
 	var tables [4][256]uint32
-	if matches.bits != nil {
-		kernel.TallyBits(&tables, matches.bits, column.Narrow, column.Shared)
-	} else {
-		kernel.Tally(&tables, matches.list, column.Narrow)
-	}
+	x.eachBatch(matches, func(docs []uint32) bool {
+		kernel.Tally(&tables, docs, column.Narrow)
+		return true
+	})
 	for rank := range counts {
 		counts[rank] = tables[0][rank] + tables[1][rank] + tables[2][rank] + tables[3][rank]
 	}

@@ -146,9 +146,10 @@ func (x *execution) search(req *Request, result *Result) {
 		}
 		if len(facets) > 0 {
 			matches := x.visibleMatches(m, true)
-			result.Total += matches.count()
+			count := matches.count()
+			result.Total += count
 			for i := range facets {
-				facets[i].collect(x, matches)
+				facets[i].collect(x, matches, count)
 			}
 		} else if counting {
 			result.Total += x.countVisible(m)

@@ -1,8 +1,8 @@
 package kernel
 
 import (
-	"bytes"
 	"math/bits"
+	"slices"
 )
 
 // KeepInRange writes to dst each of the docs whose value in column is in [low, low+width), and
@@ -44,38 +44,34 @@ func Tally(tables *[4][256]uint32, docs []uint32, column []uint8) {
 	}
 }
 
-// Mixed is what SharedValues has for a word whose documents differ. No column may hold it.
-const Mixed = 255
+// Run is neighbouring documents with one value, up to but not including End.
+type Run struct{ End, Value uint32 }
 
-// SharedValues returns, for each 64 documents, the value that they all have, or Mixed.
-func SharedValues(column []uint8) []uint8 {
-	shared := make([]uint8, Words(len(column)))
-	for w := range shared {
-		part := column[64*w : min(64*w+64, len(column))]
-		if shared[w] = Mixed; bytes.Count(part, part[:1]) == len(part) {
-			shared[w] = part[0]
+// Runs returns those of a column, or nil if there are more than most.
+func Runs(column []uint32, most int) (runs []Run) {
+	for doc, value := range column {
+		if doc+1 == len(column) || column[doc+1] != value {
+			if runs = append(runs, Run{uint32(doc + 1), value}); len(runs) > most {
+				return nil
+			}
 		}
 	}
-	return shared
+	return slices.Clip(runs)
 }
 
-// TallyBits is Tally for a bitmap. A word whose documents share a value is counted in one step.
-func TallyBits(tables *[4][256]uint32, docs Bitmap, column, shared []uint8) {
-	var mixed [256]uint32
-	var buffer [1024]uint32
-	shared = shared[:len(docs)]
-	for from := 0; from < len(docs); from += len(mixed) {
-		n := 0
-		for w := from; w < min(from+len(mixed), len(docs)); w++ {
-			count := uint32(bits.OnesCount64(docs[w]))
-			tables[w&3][shared[w]] += count
-			mixed[n&255] = uint32(w)
-			n += int((uint32(shared[w]) + 1) >> 8 & (-count >> 31))
-		}
-		for words := mixed[:n]; len(words) > 0; {
-			done, found := docs.extractListed(buffer[:], words)
-			Tally(tables, buffer[:found], column)
-			words = words[done:]
-		}
+// TallyRuns counts the docs by the values of their runs, in a time that does not depend on their
+// number. Room must be as long as docs.
+func TallyRuns(counts []uint32, docs Bitmap, runs []Run, room []uint32) {
+	var total, before uint32
+	room = room[:len(docs)]
+	for w, word := range docs {
+		total += uint32(bits.OnesCount64(word))
+		room[w] = total
+	}
+	for _, run := range runs {
+		last := run.End - 1
+		upTo := room[last>>6] - uint32(bits.OnesCount64(docs[last>>6]>>1>>(last&63)))
+		counts[run.Value] += upTo - before
+		before = upTo
 	}
 }

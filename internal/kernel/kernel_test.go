@@ -184,18 +184,22 @@ func TestColumns(t *testing.T) {
 		docs, listed := randomBitmap(r, size)
 		expect(t, "KeepInRange", KeepInRange(make([]uint32, len(listed)), listed, column, low, width), where(listed, selected.Has))
 
-		narrow := make([]uint8, size)
-		for i := range narrow {
-			narrow[i] = uint8(column[i/90])
+		runny, narrow := make([]uint32, size), make([]uint8, size)
+		for i, length := 0, 1+r.IntN(200); i < size; i++ {
+			runny[i], narrow[i] = column[i/length], uint8(column[i/length])
 		}
-		var byBits [4][256]uint32
-		TallyBits(&byBits, docs, narrow, SharedValues(narrow))
-		for value := range uint8(100) {
-			got := byBits[0][value] + byBits[1][value] + byBits[2][value] + byBits[3][value]
-			if want := len(where(listed, func(doc uint32) bool { return narrow[doc] == value })); int(got) != want {
-				t.Fatalf("value %d was tallied %d times, want %d", value, got, want)
-			}
+		var tables [4][256]uint32
+		Tally(&tables, listed, narrow)
+		byRuns, byList, want := make([]uint32, 100), make([]uint32, 100), make([]uint32, 100)
+		TallyRuns(byRuns, docs, Runs(runny, size), make([]uint32, len(docs)))
+		for _, doc := range listed {
+			want[runny[doc]]++
 		}
+		for value := range byList {
+			byList[value] = tables[0][value] + tables[1][value] + tables[2][value] + tables[3][value]
+		}
+		expect(t, "Tally", byList, want)
+		expect(t, "TallyRuns", byRuns, want)
 		return []any{selected, Below(make([]uint32, size), column, low),
 			Likeness{low, low | width, r.IntN(3), r.IntN(3)}.Keep(make([]uint32, size), column)}
 	})

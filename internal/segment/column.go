@@ -11,13 +11,17 @@ import (
 // and then, if there are any, the number of further ranks, their documents' zigzag changes, and
 // those ranks, all in order of rank.
 
+// minRun is the least that runs must average to be worth listing.
+const minRun = 8
+
 // Column maps documents to the ranks of their values.
 type Column struct {
 	// Lowest and Highest have each document's extreme ranks, or 0. Without lists they are one slice.
 	Lowest, Highest []uint32
-	// Narrow is Lowest in bytes, if there are no lists and few enough terms. Shared is its
-	// kernel.SharedValues.
-	Narrow, Shared []uint8
+	// Without lists, Narrow is Lowest in bytes if there are few enough terms, and Runs is Lowest if
+	// neighbours mostly share a value.
+	Narrow []uint8
+	Runs   []kernel.Run
 	// more[moreStarts[doc]:moreStarts[doc+1]] is a document's other ranks, ascending.
 	moreStarts, more []uint32
 }
@@ -59,14 +63,13 @@ func (fd *Field) readColumn(f *Fetch) (*Column, int64, error) {
 		}
 		return c, int64(12*len(c.Lowest) + 4*len(c.more)), nil
 	}
-	if fd.Terms < kernel.Mixed {
+	if c.Runs = kernel.Runs(c.Lowest, len(c.Lowest)/minRun); fd.Terms <= math.MaxUint8 {
 		c.Narrow = make([]uint8, len(c.Lowest))
 		for doc, rank := range c.Lowest {
 			c.Narrow[doc] = uint8(rank)
 		}
-		c.Shared = kernel.SharedValues(c.Narrow)
 	}
-	return c, int64(4*len(c.Lowest) + len(c.Narrow)), nil
+	return c, int64(4*len(c.Lowest) + len(c.Narrow) + 8*len(c.Runs)), nil
 }
 
 // changes reads a list of zigzag changes, as values up to limit.
