@@ -152,7 +152,20 @@ func (x *execution) selectTerms(fd *segment.Field, s *selection) []termRun {
 
 // eachTerm yields the terms of some ranks.
 func (x *execution) eachTerm(fd *segment.Field, ranks []uint32, yield func(i int, term string)) {
-	x.eachPlace(fd, ranks, func(i int, page *segment.Page, place int) { yield(i, page.Term(place)) })
+	// Each step is taken for many terms in turn, so that their cache misses overlap.
+	var pages [64]*segment.Page
+	x.eachPlace(fd, ranks, func(i int, page *segment.Page, place int) {
+		page.Prefetch(place)
+		if pages[i%len(pages)] = page; (i+1)%len(pages) != 0 && i+1 < len(ranks) {
+			return
+		}
+		for j := i - i%len(pages); j <= i; j++ {
+			page := pages[j%len(pages)]
+			term := page.Term(int(ranks[j]) - 1 - page.Ord)
+			kernel.Prefetch(kernel.Bytes(term), []uint32{0})
+			yield(j, term)
+		}
+	})
 }
 
 // eachPlace yields the page of each of some ranks, and its place there. It takes one round trip.

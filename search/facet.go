@@ -175,7 +175,13 @@ func (x *execution) countRanks(counts []uint32, column *segment.Column, matches 
 		kernel.TallyRuns(counts, matches.bits, column.Runs, x.lists.take(len(matches.bits)))
 		return
 	}
-	if column.Narrow == nil || matches.bits == nil && len(matches.list) < batchSize/4 {
+	if column.Narrow != nil && count < batchSize/4 && matches.bits == nil {
+		for _, doc := range matches.list {
+			counts[column.Narrow[doc]]++
+		}
+		return
+	}
+	if column.Narrow == nil {
 		x.eachBatch(matches, func(docs []uint32) bool {
 			for _, doc := range docs {
 				if counts[column.Lowest[doc]]++; column.HasLists() {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lucandra/lucandra/internal/kernel"
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -144,7 +145,7 @@ func (o *order) hits(x *execution, req *Request, result *Result) (more bool) {
 			} else if by.Field == ByDoc {
 				hit.SortValues[k] = int(hit.Doc)
 			} else if value := o.best[req.Offset+i].values[k]; value.kind != missing {
-				hit.SortValues[k] = schema.Decode(kindOrder[value.kind], []byte(value.term))
+				hit.SortValues[k] = schema.Decode(kindOrder[value.kind], kernel.Bytes(value.term))
 			}
 		}
 	}

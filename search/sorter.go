@@ -215,6 +215,8 @@ func (s *sorter) offer(m matcher, docs []uint32) bool {
 				low, high = high, math.MaxUint32-1
 			}
 			part = kernel.KeepInRange(buffer, part, first.columns[0].ranks, low, high-low+1)
+		} else if len(first.columns) > 0 {
+			kernel.Prefetch(first.columns[0].ranks, part)
 		}
 		for _, doc := range part {
 			s.insert(sortRow{doc: doc})

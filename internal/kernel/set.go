@@ -243,6 +243,10 @@ func (s *Set) Locate(places, ranks, values []uint32) int {
 		return int(n)
 	}
 	found, rank := 0, -1
+	for i, place := range places[:n] {
+		ranks[i] = values[place]
+	}
+	s.prefetch(ranks[:n], 0)
 	for _, place := range places[:n] {
 		if s.find(values[place], &rank) {
 			places[found], ranks[found] = place, uint32(rank)

@@ -30,6 +30,12 @@ func Prefetch[T any](s []T, indexes []uint32) {
 	prefetchLanes((*byte)(unsafe.Pointer(unsafe.SliceData(s))), int(unsafe.Sizeof(element)), indexes)
 }
 
+// PrefetchOne is Prefetch for one value. Nil does no harm.
+func PrefetchOne[T any](p *T) {
+	var first [1]uint32
+	prefetchLanes((*byte)(unsafe.Pointer(p)), 0, first[:])
+}
+
 // hugePage is the size of a huge page on common processors.
 const hugePage = 2 << 20
 

@@ -21,6 +21,7 @@ type Field struct {
 	segmentDocs int
 	streams     [streamCount]stream
 	blocks      []termBlock // with one more, for the end
+	pageEnds    []uint32    // the ordinal after each page
 }
 
 // Stats counts the documents that have a term, the distinct terms, and all their occurrences.
@@ -93,6 +94,11 @@ func (d *decoder) field(object store.ObjectID, number, docs int) *Field {
 		if i > 0 && block.first <= fd.blocks[i-1].first {
 			d.fail()
 		}
+	}
+	fd.pageEnds = make([]uint32, fd.Pages())
+	for page := range fd.pageEnds {
+		_, end := fd.pageBlocks(page)
+		fd.pageEnds[page] = uint32(fd.blocks[end].ord)
 	}
 	if fd.Derived && (fd.Kind != schema.KindWhole || fd.Terms > 0) {
 		d.fail()

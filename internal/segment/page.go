@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"slices"
 	"sort"
 	"sync/atomic"
 
@@ -31,6 +32,9 @@ func (p *Page) Len() int { return len(p.DocFreqs) }
 // Term returns the i-th term.
 func (p *Page) Term(i int) string { return p.text[p.starts[i]:p.starts[i+1]] }
 
+// Prefetch starts loading where the i-th term is.
+func (p *Page) Prefetch(i int) { kernel.PrefetchOne(&p.starts[i]) }
+
 // Search returns the number of terms that sort before term.
 func (p *Page) Search(term string) int {
 	return sort.Search(p.Len(), func(i int) bool { return p.Term(i) >= term })
@@ -44,7 +48,8 @@ func (fd *Field) PageOf(term string) int { return max(fd.blockOf(term), 0) / blo
 
 // PageAt returns the page of the term with an ordinal.
 func (fd *Field) PageAt(ord int) int {
-	return (sort.Search(len(fd.blocks), func(i int) bool { return fd.blocks[i].ord > ord }) - 1) / blocksPerPage
+	page, _ := slices.BinarySearch(fd.pageEnds, uint32(ord+1))
+	return page
 }
 
 func (fd *Field) pageBlocks(page int) (from, to int) {

@@ -68,17 +68,9 @@ func (fd *Field) Want(f *Fetch, t *Term, need Need) {
 	} else if need&NeedImpacts != 0 {
 		need |= NeedHead
 	}
-	if t.docs.Load() != nil {
-		need &^= NeedDocs
-	}
-	if t.impacts.Load() != nil {
-		need &^= NeedImpacts
-	}
-	if need&NeedOffsets != 0 && t.cachedOffsets(f) != nil {
-		need &^= NeedOffsets
-	}
-	if t.head.Load() != nil {
-		need &^= NeedHead
+	need &^= atHand(t.docs.Load(), need&NeedDocs) | atHand(t.impacts.Load(), need&NeedImpacts) | atHand(t.head.Load(), need&NeedHead)
+	if need&NeedOffsets != 0 {
+		need &^= atHand(t.cachedOffsets(f), NeedOffsets)
 	}
 	if need&^NeedNorms == NeedCount || t.docFreq == 0 {
 		return
@@ -91,6 +83,15 @@ func (fd *Field) Want(f *Fetch, t *Term, need Need) {
 		positions = span{}
 	}
 	fd.wantParts(f, postings, positions, need, t.isCommon())
+}
+
+// atHand returns the need if a part meets it. The part then loads while other terms are looked up.
+func atHand[T any](part *T, need Need) Need {
+	if part == nil || need == NeedCount {
+		return NeedCount
+	}
+	kernel.PrefetchOne(part)
+	return need
 }
 
 func (fd *Field) wantTerm(f *Fetch, text string, need Need) {
