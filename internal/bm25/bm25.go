@@ -28,6 +28,25 @@ func Norm(length uint32) uint8 {
 	return uint8(exactLengths + (shift+1)<<3 + int(rest>>shift&7))
 }
 
+var shortNorms = func() (norms [1 << 10]uint8) {
+	for length := range norms {
+		norms[length] = Norm(uint32(length))
+	}
+	return norms
+}()
+
+// Norms is Norm for many lengths, without its unpredictable branch.
+func Norms(dst []uint8, lengths []uint32) {
+	dst = dst[:len(lengths)]
+	for i, length := range lengths {
+		if length < uint32(len(shortNorms)) {
+			dst[i] = shortNorms[length]
+		} else {
+			dst[i] = Norm(length)
+		}
+	}
+}
+
 // Length returns the length that a norm stands for.
 func Length(norm uint8) uint32 {
 	if norm < exactLengths+8 {

@@ -149,9 +149,10 @@ type headWriter struct {
 // start begins a field whose documents have these lengths.
 func (w *headWriter) start(lengths []uint32) {
 	w.norms = resize(w.norms, len(lengths))
+	bm25.Norms(w.norms, lengths)
 	var tokens, docs int64
-	for doc, length := range lengths {
-		w.norms[doc], tokens, docs = bm25.Norm(length), tokens+int64(length), docs+int64(min(length, 1))
+	for _, length := range lengths {
+		tokens, docs = tokens+int64(length), docs+int64(min(length, 1))
 	}
 	w.table = newLevelTable(float32(float64(max(tokens, 1)) / float64(max(docs, 1))))
 }

@@ -79,9 +79,7 @@ func (fd *Field) Norms(f *Fetch) ([]uint8, error) {
 		var lengths []uint32
 		for rest := norms; len(rest) > 0 && !d.bad; rest = rest[len(lengths):] {
 			lengths = d.packed(lengths[:0], min(len(rest), 32*kernel.GroupSize))
-			for i, length := range lengths {
-				rest[i] = bm25.Norm(length)
-			}
+			bm25.Norms(rest, lengths)
 		}
 		if !d.done() {
 			return nil, 0, fd.corrupt(f, valuesStream)

@@ -1,6 +1,7 @@
 package cassandra
 
 import (
+	"bytes"
 	"context"
 
 	"github.com/gocql/gocql"
@@ -8,21 +9,61 @@ import (
 	"github.com/lucandra/lucandra/store"
 )
 
+// rowsPerSelect keeps a reply small, and the list of keys within the usual guardrails.
+const rowsPerSelect = 8
+
+type partition struct {
+	object store.ObjectID
+	part   int
+}
+
+// selection is the places, in a list of rows, of some that share a partition.
+type selection struct {
+	partition
+	places []int
+}
+
+func selections(rows []store.RowRef) (all []*selection) {
+	open := map[partition]*selection{}
+	for i, row := range rows {
+		p := partition{row.Object, row.Object.Part(row.Key.Row)}
+		if open[p] == nil || len(open[p].places) == rowsPerSelect {
+			open[p] = &selection{partition: p}
+			all = append(all, open[p])
+		}
+		open[p].places = append(open[p].places, i)
+	}
+	return all
+}
+
 // Read implements store.Store. It asks for each row by its exact key, so that absence shows.
 func (s *Store) Read(ctx context.Context, index string, rows []store.RowRef, level store.Level) ([][]byte, error) {
-	found := make([][]byte, len(rows))
-	err := concurrently(ctx, len(rows), func(ctx context.Context, i int) error {
-		object, key := &rows[i].Object, rows[i].Key
-		ok, err := s.selectOne(ctx, func() *gocql.Query {
-			query := s.session.Query(s.selectRow, index, object[:], object.Part(key.Row), key.Field, key.Term, int32(key.Row))
+	found, all := make([][]byte, len(rows)), selections(rows)
+	err := concurrently(ctx, len(all), func(ctx context.Context, i int) error {
+		wanted := all[i]
+		keys := make([][]any, len(wanted.places))
+		for k, place := range wanted.places {
+			keys[k] = []any{rows[place].Key.Field, rows[place].Key.Term, int32(rows[place].Key.Row)}
+		}
+		_, err := s.selectPage(ctx, func() *gocql.Query {
+			query := s.session.Query(s.selectRows, index, wanted.object[:], wanted.part, keys).PageSize(0)
 			if level == store.AnyReplica {
 				query.Consistency(s.session.AnyReplica)
 			}
 			return query
-		}, &found[i])
-		if ok {
-			found[i] = blob(found[i])
-		}
+		}, nil, func(reply *gocql.Iter) {
+			var key store.Key
+			for data := []byte(nil); reply.Scan(&key.Field, &key.Term, &key.Row, &data); data = nil {
+				taken := false // A row that is asked for twice is owned twice.
+				for _, place := range wanted.places {
+					if rows[place].Key == key && taken {
+						found[place] = bytes.Clone(blob(data))
+					} else if rows[place].Key == key {
+						found[place], taken = blob(data), true
+					}
+				}
+			}
+		})
 		return err
 	})
 	if err != nil {

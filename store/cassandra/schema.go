@@ -47,7 +47,7 @@ func createStatements(prefix string) []string {
 // transactions write manifests.
 type statements struct {
 	selectManifest, selectManifests, insertManifest, updateManifest string
-	selectRow, insertRow, deletePart                                string
+	selectRows, insertRow, deletePart                               string
 	selectCandidates, insertCandidate, deleteCandidate              string
 }
 
@@ -60,7 +60,7 @@ func newStatements(prefix string) statements {
 		insertManifest:  "INSERT INTO " + manifests + " (index_name, version, data) VALUES (?, 1, ?) IF NOT EXISTS",
 		updateManifest:  "UPDATE " + manifests + " SET version = ?, data = ? WHERE index_name = ? IF version = ?",
 
-		selectRow:  "SELECT data FROM " + rows + part + " AND field = ? AND term = ? AND chunk = ?",
+		selectRows: "SELECT field, term, chunk, data FROM " + rows + part + " AND (field, term, chunk) IN ?",
 		insertRow:  "INSERT INTO " + rows + " (index_name, segment, part, field, term, chunk, data) VALUES (?, ?, ?, ?, ?, ?, ?) USING TIMESTAMP 1",
 		deletePart: "DELETE FROM " + rows + " USING TIMESTAMP 2" + part,
 
