@@ -15,6 +15,8 @@ const (
 	maxMappings = 1024
 	// A mapping keeps a deleted file's space in use, so new mappings prompt a look for such files.
 	pruneEvery = time.Minute
+	// The pages that are read stay in the process until they are unmapped, and rows are copied anyway.
+	unmapEvery = 32 << 20
 )
 
 type objectName struct {
@@ -49,6 +51,7 @@ func (m *mapping) release() {
 type mappings struct {
 	table  *lru.Cache[objectName, *mapping]
 	pruned atomic.Int64 // Unix time
+	read   atomic.Int64 // bytes
 }
 
 func newMappings() *mappings {
@@ -101,6 +104,13 @@ func (t *mappings) prune() {
 		if m, ok := t.table.Peek(name); ok && !unchanged(m.path, m.info) {
 			t.forget(name)
 		}
+	}
+}
+
+// count notes bytes that were read, and now and then starts afresh.
+func (t *mappings) count(bytes int) {
+	if total := t.read.Add(int64(bytes)); total%unmapEvery < int64(bytes) {
+		t.clear()
 	}
 }
 

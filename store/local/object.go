@@ -73,6 +73,7 @@ func (s *Store) Read(ctx context.Context, index string, rows []store.RowRef, lev
 		}
 		for ; i < len(rows) && rows[i].Object == name.id; i++ {
 			found[i] = copyRow(m.data, rows[i])
+			s.mappings.count(len(found[i]))
 		}
 		m.release()
 	}
