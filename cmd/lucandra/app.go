@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -57,7 +58,20 @@ func (a *app) withDB(run func(ctx context.Context, db *lucandra.DB, args []strin
 			return err
 		}
 		err = run(cmd.Context(), db, args)
-		return errors.Join(err, db.Shutdown(cmd.Context()))
+		return errors.Join(err, a.shutDown(cmd.Context(), db))
+	}
+}
+
+// shutDown says what it is waiting for, if that takes long.
+func (a *app) shutDown(ctx context.Context, db *lucandra.DB) error {
+	done := make(chan error, 1)
+	go func() { done <- db.Shutdown(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(3 * time.Second):
+		fmt.Fprintln(a.stderr, "Merging segments. Stopping this with Ctrl-C loses nothing.")
+		return <-done
 	}
 }
 

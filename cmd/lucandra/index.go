@@ -19,9 +19,7 @@ import (
 const (
 	minMemory = 16      // MiB
 	maxMemory = 1 << 20 // MiB
-	// loadOverhead is what a load needs beside its writer's budget: buffers, uploads and the cache.
-	loadOverhead = 384 << 20
-	loadCache    = 64 << 20
+	loadCache = 64 << 20
 	// shownBad is how many skipped records are named.
 	shownBad = 100
 )
@@ -59,7 +57,7 @@ A run is one commit. If a record is bad, or the run is interrupted, nothing is p
 		Args:    f.table.orFiles(needArguments("index needs a file or folder to read, or - for standard input")),
 		PreRunE: func(*cobra.Command, []string) error { return f.check() },
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			defer limitMemory(f.writer.Memory + loadOverhead)()
+			defer collectSooner()()
 			return a.withDB(func(ctx context.Context, db *lucandra.DB, _ []string) error {
 				if f.table.name != "" {
 					return a.indexTable(ctx, db, &f)

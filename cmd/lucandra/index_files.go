@@ -46,7 +46,6 @@ func (a *app) indexFiles(ctx context.Context, db *lucandra.DB, paths []string, f
 	}
 	bar := a.startProgress("Indexing", true)
 	options := f.input
-	options.OnTable = collectSooner
 	if bar != nil {
 		options.Progress = func(read int64) { bar.update(read, total) }
 	}

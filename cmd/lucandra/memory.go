@@ -15,10 +15,12 @@ func limitMemory(bytes int64) (restore func()) {
 	return func() { debug.SetMemoryLimit(previous) }
 }
 
-// collectSooner keeps the garbage of a table's rows to a quarter of the heap. A load's heap holds few
+// collectSooner keeps a load's garbage to a fifth of its heap, however long it runs. That heap holds few
 // pointers, so the extra collections are cheap. GOGC overrides it.
-func collectSooner() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+func collectSooner() (restore func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
 	}
+	previous := debug.SetGCPercent(20)
+	return func() { debug.SetGCPercent(previous) }
 }

@@ -42,9 +42,6 @@ type Options struct {
 	// Progress, if set, is told how many bytes of all its inputs the Reader has read, before
 	// decompression. It is called by the goroutine that ranges over the documents.
 	Progress func(bytesRead int64)
-	// OnTable, if set, is called before each table is read. Unlike JSON, a table leaves garbage: the
-	// parser copies every row.
-	OnTable func()
 }
 
 const (

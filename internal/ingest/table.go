@@ -30,9 +30,6 @@ type table struct {
 }
 
 func (in *input) readTable(head []byte, format string) error {
-	if in.options.OnTable != nil {
-		in.options.OnTable()
-	}
 	t := &table{input: in, conventions: conventions{
 		delimiter:  in.chooseDelimiter(head, format),
 		givenMark:  decimalNames[in.options.Decimal],
