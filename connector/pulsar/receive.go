@@ -49,11 +49,29 @@ type batch struct {
 
 func (b *batch) full() bool { return len(b.records) >= batchMessages || b.bytes >= batchBytes }
 
+func (s *Sink) newBatch() *batch {
+	b := &batch{written: make(chan struct{})}
+	select {
+	case b.records = <-s.spareRecords:
+	default:
+	}
+	return b
+}
+
+// recycle keeps the memory of a finished batch, which would otherwise be most of the sink's garbage.
+func (s *Sink) recycle(b *batch) {
+	clear(b.records)
+	select {
+	case s.spareRecords <- b.records[:0]:
+	default:
+	}
+}
+
 // receive makes batches until stop ends. It gives up when work ends.
 func (s *Sink) receive(stop, work context.Context, toWrite, toFinish chan<- *batch) error {
 	var listened time.Duration
-	for last, expected := false, 0; !last; {
-		b := &batch{records: make([]record, 0, expected), written: make(chan struct{})}
+	for last := false; !last; {
+		b := s.newBatch()
 		for handed := false; !handed; {
 			start := time.Now()
 			err := s.listen(work, window, func(m client.ConsumerMessage) (bool, error) {
@@ -79,7 +97,6 @@ func (s *Sink) receive(stop, work context.Context, toWrite, toFinish chan<- *bat
 				return err
 			}
 		}
-		expected = min(2*len(b.records), batchMessages)
 		s.counters.received.Add(int64(len(b.records)))
 		if _, err := hand(work, toFinish, b, true); err != nil {
 			return err

@@ -32,12 +32,13 @@ var errDrainTimeout = fmt.Errorf("what had been received could not be written an
 
 // Sink is a subscription with its targets.
 type Sink struct {
-	options   Options
-	logger    *slog.Logger
-	clientLog clientLog
-	client    client.Client
-	inbox     *inbox
-	counters  counters
+	options      Options
+	logger       *slog.Logger
+	clientLog    clientLog
+	client       client.Client
+	inbox        *inbox
+	counters     counters
+	spareRecords chan []record
 	// table is Options.Table with the columns that it has gained.
 	table atomic.Pointer[table.Table]
 
@@ -64,7 +65,7 @@ func Open(ctx context.Context, options Options) (*Sink, error) {
 	if options.Metrics == nil {
 		options.Metrics = prometheus.NewRegistry()
 	}
-	s := &Sink{options: options, logger: cmp.Or(options.Logger, slog.Default()), held: heldAcks{}}
+	s := &Sink{options: options, logger: cmp.Or(options.Logger, slog.Default()), held: heldAcks{}, spareRecords: make(chan []record, 4)}
 	s.table.Store(options.Table)
 	s.inbox = newInbox(&s.options)
 	s.clientLog = clientLog{logger: s.logger, inbox: s.inbox, clientLogState: new(clientLogState)}

@@ -216,6 +216,7 @@ func (s *Sink) finish(ctx context.Context, batches <-chan *batch) error {
 		if err := s.acknowledge(ctx, s.held.add(b)); err != nil {
 			return err
 		}
+		s.recycle(b)
 	}
 	return nil
 }
