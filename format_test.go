@@ -74,6 +74,7 @@ func readFrozen(t *testing.T, location string) {
 		}
 		equal(t, "hits in a stored field", ids(t, ix, "secret"), "")
 		equal(t, "first fillers", ids(t, ix, `text:"filler w2"`, lucandra.SortBy("number"), lucandra.Limit(2)), "2200 2207")
+		equal(t, "best fillers", ids(t, ix, "text:filler", lucandra.Limit(2)), "2200 2201")
 		doc, err := ix.Get(ctx, "rows")
 		ok(t, err)
 		want := lucandra.Document{ID: "rows", Source: []byte(frozenSource), Version: 7, Expires: frozenExpiry, Origin: "ks.table", Revision: 2}
