@@ -153,7 +153,7 @@ func (s *schemas) fetch(ctx context.Context, key schemaKey) (writerSchema, error
 	case answer.Type != "AVRO":
 		return unusable("is %s, not AVRO", answer.Type)
 	}
-	parsed, err := parseWriterSchema(answer.Data)
+	parsed, err := avrojson.ParseSchema([]byte(answer.Data))
 	if err != nil {
 		return unusable("cannot be read: %v", err)
 	}

@@ -147,7 +147,7 @@ func (r *reader) primitive(s *avro.PrimitiveSchema) {
 	case avro.Bytes:
 		r.bytes(r.take(r.long()), s.Logical())
 	case avro.Int, avro.Long:
-		r.integer(r.long(), s.Logical())
+		r.integer(r.long(), integerType(s))
 	case avro.Boolean:
 		if b := r.take(1); r.err == nil && b[0] > 1 {
 			r.fail(fmt.Errorf("%d is not a boolean", b[0]))

@@ -15,6 +15,11 @@ import (
 // maxDecimal bounds the bytes and the scale of a decimal, whose conversion takes more than linear time.
 const maxDecimal = 1 << 15
 
+const (
+	timestampNanos      = "timestamp-nanos"
+	localTimestampNanos = "local-timestamp-nanos"
+)
+
 func logicalType(logical avro.LogicalSchema) avro.LogicalType {
 	if logical == nil {
 		return ""
@@ -22,8 +27,18 @@ func logicalType(logical avro.LogicalSchema) avro.LogicalType {
 	return logical.Type()
 }
 
-func (r *reader) integer(v int64, logical avro.LogicalSchema) {
-	switch logicalType(logical) {
+// integerType also finds the types of Avro 1.12, which the library leaves among the properties.
+func integerType(s *avro.PrimitiveSchema) avro.LogicalType {
+	if s.Logical() == nil && s.Type() == avro.Long {
+		if name, _ := s.Prop("logicalType").(string); name == timestampNanos || name == localTimestampNanos {
+			return timestampNanos
+		}
+	}
+	return logicalType(s.Logical())
+}
+
+func (r *reader) integer(v int64, logical avro.LogicalType) {
+	switch logical {
 	case avro.Date:
 		r.json = cqltype.AppendDate(r.json, v)
 	case avro.TimeMillis:
@@ -38,6 +53,8 @@ func (r *reader) integer(v int64, logical avro.LogicalSchema) {
 		} else {
 			r.json = cqltype.AppendTimestamp(r.json, t.UnixMilli())
 		}
+	case timestampNanos:
+		r.json = append(time.Unix(0, v).UTC().AppendFormat(append(r.json, '"'), "2006-01-02T15:04:05.000000000Z"), '"')
 	default:
 		r.json = strconv.AppendInt(r.json, v, 10)
 	}

@@ -117,7 +117,7 @@ func (f *avroFile) header() avro.Schema {
 			}
 		}
 	}
-	parsed, err := avro.ParseBytesWithCache(text, "", &avro.SchemaCache{})
+	parsed, err := avrojson.ParseSchema(text)
 	if err != nil {
 		f.fail(fmt.Errorf("its schema is invalid: %.200q", err.Error()))
 	}

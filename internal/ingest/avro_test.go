@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math/big"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"github.com/hamba/avro/v2/ocf"
+
+	"github.com/lucandra/lucandra/schema"
 )
 
 func avroContainer(t *testing.T, codec ocf.CodecName) string {
@@ -52,5 +55,21 @@ func TestAvroThatIsCutOffFails(t *testing.T) {
 			lines := read(t, "f", cut, Options{})
 			expect(t, lines[max(len(lines)-1, 0):], "fatal: f: the Avro file is cut off…")
 		}
+	}
+}
+
+func TestAvroThatJavaWrites(t *testing.T) {
+	sized := func(data string) string { return string(binary.AppendVarint(nil, int64(len(data)))) + data }
+	const text = `{"type":"record","name":"Outer$Café","fields":[
+		{"name":"id","type":"string","default":null},
+		{"name":"créé","type":{"type":"long","logicalType":"timestamp-nanos"}},
+		{"name":"$local","type":{"type":"long","logicalType":"local-timestamp-nanos"}}]}`
+	const created = "2021-03-02T18:00:00.123456789Z"
+	record := binary.AppendVarint(binary.AppendVarint([]byte(sized("a")), 1614708000123456789), -1)
+	sync := strings.Repeat("s", avroSyncSize)
+	file := avroMagic + "\x02" + sized("avro.schema") + sized(text) + "\x00" + sync + "\x02" + sized(string(record)) + sync
+	expect(t, read(t, "f", file, Options{}), `a {"id":"a","créé":"`+created+`","$local":"1969-12-31T23:59:59.999999999Z"}`)
+	if _, _, ok := schema.ParseDate(created); !ok {
+		t.Errorf("%s is not indexed as a date", created)
 	}
 }

@@ -1,4 +1,4 @@
-package pulsar
+package avrojson
 
 import (
 	"encoding/json"
@@ -6,14 +6,14 @@ import (
 	"github.com/hamba/avro/v2"
 )
 
-// Brokers take Java's names, which have $ and any letters. The library has only this switch for them.
+// Java's names have $ and any letters. The library has only this switch for them.
 func init() { avro.SkipNameValidation = true }
 
-// parseWriterSchema takes what a broker takes. Brokers do not check defaults, and producers register many
-// that the library would refuse, such as null for a string. Decoding by the writer's schema needs none.
-func parseWriterSchema(text string) (avro.Schema, error) {
+// ParseSchema parses the schema that data was written with. It ignores defaults: decoding needs none,
+// and Java's writers give many that the library would refuse, such as null for a string.
+func ParseSchema(text []byte) (avro.Schema, error) {
 	var tree any
-	if err := json.Unmarshal([]byte(text), &tree); err != nil {
+	if err := json.Unmarshal(text, &tree); err != nil {
 		return nil, err
 	}
 	dropDefaults(tree)
