@@ -2,13 +2,32 @@ package demo
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/lucandra/lucandra"
+	"github.com/lucandra/lucandra/analysis"
+	"github.com/lucandra/lucandra/schema"
 )
+
+// titleKey is the field that holds the title without its case and accents, to sort by.
+const titleKey = "title_sort"
+
+// declareTitleKey makes the key a keyword, so that a search for words does not look in it. An index
+// that already has the field as another type keeps that, and sorts the same.
+func declareTitleKey(ctx context.Context, ix *lucandra.Index) error {
+	err := ix.Declare(ctx, map[string]schema.Type{titleKey: schema.Keyword})
+	if errors.Is(err, lucandra.ErrConflict) {
+		return nil
+	}
+	return err
+}
 
 // bookmark is a document's members. They stay raw, so that an edit keeps those the form lacks.
 type bookmark map[string]json.RawMessage
@@ -30,11 +49,15 @@ func (b bookmark) edited(before, after editor) ([]byte, error) {
 	if after.Tags != before.Tags {
 		b.set("tags", splitTags(after.Tags))
 	}
-	return b.dated(time.Now())
+	return b.document(time.Now())
 }
 
-// dated returns the document, added now unless it says when.
-func (b bookmark) dated(now time.Time) ([]byte, error) {
+// document returns the bookmark with its sort key, added now unless it says when.
+func (b bookmark) document(now time.Time) ([]byte, error) {
+	delete(b, titleKey)
+	if title, ok := schema.Unquote(b["title"]); ok {
+		b.set(titleKey, string(analysis.Text().Normalize(nil, title)))
+	}
 	if b["added"] == nil {
 		b.set("added", now.UTC().Format("2006-01-02T15:04:05.000Z"))
 	}

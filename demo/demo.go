@@ -64,7 +64,8 @@ var (
 		Sorts: []web.Sort{
 			// With no text all scores tie, and a new bookmark comes first.
 			{Name: web.Relevance.Name, Label: web.Relevance.Label, Fields: []search.SortField{byScore, newest}},
-			{Name: "title", Label: "Title", Fields: []search.SortField{{Field: "title"}}},
+			// Documents that another program wrote have no key, and come last.
+			{Name: "title", Label: "Title", Fields: []search.SortField{{Field: titleKey}, {Field: "title"}}},
 			{Name: "date", Label: "Newest", Fields: []search.SortField{newest}},
 		},
 	}

@@ -136,8 +136,23 @@ func TestPagesOfASortShowEachBookmarkOnce(t *testing.T) {
 		titles = append(titles, v.get("/"+html.UnescapeString(next[1])).titles()...)
 	}
 	want := len(regexp.MustCompile(`(?m)\t[^\t\n]*\bsearch\b[^\t\n]*$`).FindAll(builtIn, -1))
-	if len(titles) != want || !slices.IsSorted(titles) || len(slices.Compact(titles)) != want {
+	if len(titles) != want || !slices.IsSortedFunc(titles, func(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }) || len(slices.Compact(titles)) != want {
 		t.Errorf("want %d titles in order, got %q", want, titles)
+	}
+}
+
+func TestTitlesSortWithoutCaseOrAccents(t *testing.T) {
+	v := startDemo(t)
+	want := []string{"aardvark", "Bee", "Émeu", "ferret", "Zebra"}
+	for _, title := range slices.Backward(want) {
+		v.get("/add").submit("/save", "url", "example.org/"+title, "title", title, "tags", "zoo").want(200)
+	}
+	if got := v.get("/?sort=title&tag=zoo").titles(); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	found, err := v.ix.Search(t.Context(), "ferret", lucandra.Highlight())
+	if err != nil || len(found.Hits) != 1 || found.Hits[0].Highlights[titleKey] != nil {
+		t.Errorf("a word was looked for in the sort key: %+v, %v", found, err)
 	}
 }
 
@@ -171,7 +186,7 @@ func TestAnEditKeepsFieldsThatTheFormLacks(t *testing.T) {
 		t.Fatal(err)
 	}
 	v.get("/edit?id=own-id").submit("/save", "title", "New").want(200)
-	if doc, err := v.ix.Get(t.Context(), "own-id"); err != nil || string(doc.Source) != strings.Replace(before, "Old", "New", 1) {
+	if doc, err := v.ix.Get(t.Context(), "own-id"); err != nil || string(doc.Source) != strings.Replace(before, `"Old"`, `"New","title_sort":"new"`, 1) {
 		t.Errorf("got %s, %v", doc.Source, err)
 	}
 }

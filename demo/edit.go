@@ -112,6 +112,9 @@ func (s *site) store(ctx context.Context, form *editor) error {
 	if put.Source, err = fields.edited(before, *form); err != nil {
 		return err
 	}
+	if err := declareTitleKey(ctx, s.ix); err != nil {
+		return err
+	}
 
 	var ops []lucandra.Op
 	switch form.ID {

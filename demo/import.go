@@ -61,6 +61,9 @@ func importBookmarks(ctx context.Context, ix *lucandra.Index, name string, file 
 	if err != nil {
 		return counts, badInput{err}
 	}
+	if err := declareTitleKey(ctx, ix); err != nil {
+		return counts, err
+	}
 	outcomes, err := ix.ApplyEach(ctx, ops...)
 	if err != nil {
 		return counts, err
@@ -89,7 +92,7 @@ func readBookmarks(ctx context.Context, name string, file io.Reader) ([]lucandra
 		if json.Unmarshal(doc.Source, &fields) != nil || fields["url"] == nil {
 			return nil, fmt.Errorf("%s is not a bookmark, as it has no url; export your bookmarks as HTML and choose that file", doc.Place)
 		}
-		if doc.Source, err = fields.dated(now); err != nil {
+		if doc.Source, err = fields.document(now); err != nil {
 			return nil, err
 		}
 		op := lucandra.Op{Document: doc}
