@@ -49,15 +49,18 @@ func (c *counters) register(registry prometheus.Registerer) error {
 	return nil
 }
 
-// report logs the rate while there is any.
-func (s *Sink) report(ctx context.Context) {
-	ticker := time.NewTicker(reportEvery)
-	defer ticker.Stop()
-	for before := s.Stats(); ; {
+// report logs the rate while there is any. It warns of silence at first, because a broker creates a
+// mistyped topic without a word.
+func (s *Sink) report(ctx context.Context, ticks <-chan time.Time) {
+	for before, first := s.Stats(), true; ; first = false {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-ticks:
+		}
+		if first && s.counters.received.Load() == 0 {
+			s.logger.Warn("no message has arrived yet; if some should have, check the topic's name, because a broker creates a topic that does not exist",
+				"topics", s.options.Topics, "subscription", s.options.Subscription)
 		}
 		if now := s.Stats(); now != before {
 			s.logger.Info("rate", "messages_per_second", float64(now.Written-before.Written)/reportEvery.Seconds(),

@@ -146,7 +146,7 @@ func (s *Sink) Run(ctx context.Context) error {
 		}
 	})()
 	s.clientLog.running.Store(true)
-	go s.report(draining)
+	go s.report(draining, time.Tick(reportEvery))
 
 	// Batches are finished in the order of their arrival. Versions make the order of their writes
 	// irrelevant, so an index, which builds a batch on one core, is given two at a time.
