@@ -182,6 +182,20 @@ func TestAnInboxIsSearchedInFourRoundTripsColdAndOneWarm(t *testing.T) {
 	}
 }
 
+func TestDeleteByQueryRemovesExpiredMatches(t *testing.T) {
+	ix, ctx, tea := on(t, memory.New(), lucandra.WithManualMerge()), t.Context(), query.Match{Field: "f", Text: "tea"}
+	past := lucandra.ExpiresAt(time.Now().Add(-time.Second))
+	ok(t, ix.Put(ctx, "match", `{"f":"tea"}`, past))
+	ok(t, ix.Put(ctx, "other", `{"f":"coffee"}`, past))
+	deleted, err := ix.DeleteByQuery(ctx, tea)
+	ok(t, err)
+	equal(t, "visible documents deleted", deleted, 0)
+	stats, err := ix.Stats(ctx)
+	ok(t, err)
+	equal(t, "segments left", len(stats.Segments), 1)
+	equal(t, "visible documents", stats.Documents, 0)
+}
+
 func TestDeleteByQueryRefusesSlips(t *testing.T) {
 	ix, ctx := on(t, memory.New()), t.Context()
 	ok(t, ix.Put(ctx, "a", message{Subject: "keep"}))

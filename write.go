@@ -65,6 +65,7 @@ func (ix *Index) Delete(ctx context.Context, ids ...string) (deleted int, err er
 
 // DeleteByQuery removes, in one commit, the documents that match at that commit. It refuses a nil
 // query, and one on a field that no document has: negated, such a slip would match everything.
+// Expired matches are removed too, but not counted.
 func (ix *Index) DeleteByQuery(ctx context.Context, q query.Query, defaultFields ...string) (deleted int, err error) {
 	if q == nil {
 		return 0, fmt.Errorf("%w: no query says what to delete; query.All{} deletes everything", search.ErrBadRequest)

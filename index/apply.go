@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/lucandra/lucandra/internal/segment"
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -111,34 +110,4 @@ func (ix *Index) commitBatches(ctx context.Context, batches []*batch) {
 			ix.commitBatches(ctx, []*batch{b})
 		}
 	}
-}
-
-// DeleteSelected deletes, in one commit, the documents that the selection gives at that commit.
-func (ix *Index) DeleteSelected(ctx context.Context, selection Selection) (deleted int, err error) {
-	apply := func(e *edit) error {
-		deleted = 0
-		if err := e.open(); err != nil {
-			return err
-		}
-		var l *listing
-		var found *records
-		return selection(ctx, e.reader, func(s *Segment, docs []uint32) (err error) {
-			if l == nil || l.segment != s {
-				l = e.listingOf(s.entry.id())
-				if found, err = s.records(e.fetch, segment.Version); err != nil {
-					return err
-				}
-			}
-			for _, doc := range docs {
-				if e.erase(l, doc, found.of(doc).version) {
-					deleted++
-				}
-			}
-			return nil
-		})
-	}
-	if _, err := ix.transact(ctx, apply); err != nil {
-		return 0, err
-	}
-	return deleted, nil
 }

@@ -59,3 +59,28 @@ func TestADeleteByAFastClockIsNotLost(t *testing.T) {
 	w.skewed(48*time.Hour, 0).apply(del("a"))
 	w.holds("b=1 c=1 d=1")
 }
+
+func TestADeleteByQueryByAFastClockIsNotLost(t *testing.T) {
+	w := newWorld(t)
+	right := w.manual()
+	right.apply(versioned(w.putForADay("a"), 3), put("b", 1), versioned(del("gone"), 5))
+	deleted, err := w.skewed(48*time.Hour, 0).DeleteSelected(w.ctx, everything)
+	w.ok(err)
+	equal(t, "visible documents deleted", deleted, 1)
+	w.holds("")
+	for _, outcome := range right.apply(versioned(put("a", 1), 2), versioned(put("gone", 1), 4)) {
+		equal(t, "an older write is stale", outcome.Stale, true)
+	}
+}
+
+func TestASyncByAFastClockIsNotLost(t *testing.T) {
+	w := newWorld(t)
+	synced := w.putForADay("a")
+	synced.Origin = "shop.orders"
+	w.manual().apply(synced, w.putForADay("b"), put("c", 1), put("d", 1))
+	writer, err := w.skewed(48*time.Hour, 0).Writer(w.ctx, WriterOptions{Sync: synced.Origin})
+	w.ok(err)
+	_, err = writer.Commit(w.ctx)
+	w.ok(err)
+	w.holds("b=1 c=1 d=1")
+}

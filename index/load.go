@@ -173,7 +173,8 @@ func (l *load) apply(e *edit) error {
 			}
 		}
 		for doc := range m.erased.without(nil) {
-			if held := m.records.of(doc); held.visible(now) && e.erase(old, doc, held.version) {
+			// An expired document is deleted too: by other clocks it may still be visible.
+			if held := m.records.of(doc); !held.tombstone() && e.erase(old, doc, held.version) && held.visible(now) {
 				l.summary.Deleted++
 			}
 		}

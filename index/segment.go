@@ -13,6 +13,9 @@ import (
 // expiryHorizon is how far ahead a view notes which documents will expire, in milliseconds.
 const expiryHorizon = 60_000
 
+// firstInstant is a time, in Unix ms, at which tombstones are hidden and no clock has anything expired.
+const firstInstant = 1
+
 // Segment is a segment as one snapshot sees it.
 type Segment struct {
 	*segment.Segment
@@ -24,6 +27,8 @@ type Segment struct {
 	// Spilled is the stored bitmap, dead adds the riding deletions, and undeleted is the rest.
 	spilled, dead, undeleted bitmap
 	view                     atomic.Pointer[view]
+	// timeless makes expired documents visible, for a delete.
+	timeless bool
 }
 
 // view is the documents that are visible during a span of time, in Unix ms.
@@ -94,6 +99,9 @@ func (s *Segment) size() int64 {
 func (s *Segment) Visible(f *segment.Fetch, now time.Time) (live []uint64, count int, err error) {
 	if s.entry.firstHidden == 0 {
 		return s.undeleted, s.entry.Docs - s.entry.deleted, nil
+	}
+	if s.timeless {
+		return s.visibleAt(f, firstInstant)
 	}
 	return s.visibleAt(f, now.UnixMilli())
 }

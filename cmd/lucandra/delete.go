@@ -75,7 +75,7 @@ func (a *app) deleteByQuery(ctx context.Context, ix *lucandra.Index, f deleteFla
 		return fmt.Errorf("nothing was deleted: %s", describeUnknown(found.UnknownFields[0]))
 	}
 	deleted := 0
-	if found.Total > 0 {
+	if found.Total > 0 || f.yes { // Matches that look expired here are not in the total.
 		if !f.yes {
 			if err := a.confirm(ctx, fmt.Sprintf("delete %s from %q", documents(found.Total), ix.Name())); err != nil {
 				return err
