@@ -33,7 +33,8 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:   "export [QUERY]",
 		Short: "Print every matching document",
 		Long: `Print every document, or those that match a query, from one snapshot of the index. In JSON Lines,
-_id is added where the id is not the document's id field. CSV is safe to open in a spreadsheet.`,
+_id is added where the id is not the document's id field. Expiry times, versions and origins are
+added where documents have them. CSV is safe to open in a spreadsheet.`,
 		Example: `  lucandra export > backup.jsonl
   lucandra export 'tags:linux' --format csv > linux.csv
   lucandra export --to-table shop.orders --cassandra cassandra://127.0.0.1

@@ -167,7 +167,7 @@ func details(summary lucandra.Summary) string {
 		what  string
 	}{
 		{summary.Replaced, "replaced"}, {summary.Deleted, "removed"},
-		{summary.Stale, "left out as older than the index's"}, {summary.Skipped, "skipped as bad"},
+		{summary.Stale, "left out, as the index has that $write_version or a later one"}, {summary.Skipped, "skipped as bad"},
 	} {
 		if part.count > 0 {
 			parts = append(parts, quantity(part.count, part.what, part.what))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +55,7 @@ func (a *app) indexFiles(ctx context.Context, db *lucandra.DB, paths []string, f
 		for _, path := range paths {
 			origin := folderOrigin(path)
 			for doc, err := range a.readPath(ctx, reader, path) {
-				if doc.Origin = origin; !yield(doc, err) {
+				if doc.Origin = cmp.Or(origin, doc.Origin); !yield(doc, err) {
 					return
 				}
 			}

@@ -234,7 +234,7 @@ func TestSinkSurvivesKills(t *testing.T) {
 	for _, letter := range producer.ReadAll("orders-sink-DLQ") {
 		letters = append(letters, string(letter.Payload()))
 	}
-	docs := strings.Fields(regexp.MustCompile(`"_origin":"[^"]*",|,"_origin":"[^"]*"|"_id":"\d+",`).ReplaceAllString(s.run("", "export"), ""))
+	docs := strings.Fields(regexp.MustCompile(`"(_id|\$write_version|\$loaded_from)":"[^"]*", `).ReplaceAllString(s.run("", "export"), ""))
 	tabletest.Same(t, rows, want)
 	tabletest.Same(t, docs, want)
 	tabletest.Same(t, letters, history.bad)

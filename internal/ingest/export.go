@@ -4,27 +4,21 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"iter"
-	"time"
 
 	"github.com/lucandra/lucandra/schema"
 )
 
-// An export puts these members before a document's own. They are told from a document's own members of
-// the same names by their spacing, with a space after the value or comma and none after the colon, so
-// that reading an export takes away exactly what writing it added. On a line with other spacing, _id is
-// the document's own and expiryMember still gives the expiry time.
-const (
-	expiryMember   = "$expires"
-	exportedID     = `"` + schema.IDField + `":`
-	exportedExpiry = `"` + expiryMember + `":`
-)
+// An export puts _id and the carriers before a document's own members. They are told from members of the
+// same names by their spacing, with a space after the value or comma and none after the colon, so that
+// reading an export takes away exactly what writing it added. On a line with other spacing, _id is the
+// document's own and the carriers still hold.
+const exportedID = `"` + schema.IDField + `":`
 
 // WriteJSONL writes the documents as JSON Lines and returns how many there were. It adds _id where a
-// Reader would not find the id otherwise, and $expires where a document expires. Reading the output
-// gives the same documents, but for the line breaks of indented ones.
+// Reader would not find the id otherwise, and members for an expiry time, a version and an origin.
+// Reading the output gives the same documents, but for the line breaks of indented ones.
 func WriteJSONL(w io.Writer, documents iter.Seq2[schema.Document, error]) (count int, err error) {
 	out := bufio.NewWriterSize(w, 64<<10)
 	for doc, err := range documents {
@@ -48,12 +42,19 @@ func appendLine(dst []byte, doc schema.Document) []byte {
 			source = compact.Bytes()
 		}
 	}
-	if doc.Expires.IsZero() && carriesID(source, doc.ID) {
+	var carried [len(carriers)]string
+	for i := range carriers {
+		carried[i] = carriers[i].text(doc)
+	}
+	if carried == [len(carriers)]string{} && carriesID(source, doc.ID) {
 		return append(append(dst, source...), '\n')
 	}
 	dst = schema.AppendQuoted(append(dst, "{"+exportedID...), []byte(doc.ID))
-	if !doc.Expires.IsZero() {
-		dst = append(doc.Expires.UTC().AppendFormat(append(dst, ", "+exportedExpiry+`"`...), time.RFC3339Nano), '"')
+	for i, text := range carried {
+		if text != "" {
+			dst = append(append(append(dst, `, "`...), carriers[i].name...), `":`...)
+			dst = schema.AppendQuoted(dst, []byte(text))
+		}
 	}
 	members := bytes.TrimPrefix(source, []byte("{"))
 	if string(bytes.TrimSpace(members)) != "}" {
@@ -64,7 +65,7 @@ func appendLine(dst []byte, doc schema.Document) []byte {
 
 // carriesID reports whether reading the source gives this id and leaves the source whole.
 func carriesID(source []byte, id string) bool {
-	if _, _, ok := cutExported(bytes.TrimPrefix(source, []byte("{")), exportedID); ok || hasExpiry(source) {
+	if _, _, ok := cutExported(bytes.TrimPrefix(source, []byte("{")), exportedID); ok || hasCarrier(source) {
 		return false
 	}
 	own, err := defaultKey(source)
@@ -78,39 +79,16 @@ func takeExported(doc *schema.Document) bool {
 		return false
 	}
 	doc.ID = string(id)
-	if text, after, ok := cutExported(rest, exportedExpiry); ok {
-		if expires, err := time.Parse(time.RFC3339, string(text)); err == nil {
-			doc.Expires, rest = expires, after
+	for i := 0; i < len(carriers) && bytes.HasPrefix(rest, []byte(`"$`)); i++ {
+		if text, after, ok := cutExported(rest, `"`+carriers[i].name+`":`); ok {
+			if taken, ok := carriers[i].with(*doc, string(text)); ok {
+				*doc, rest = taken, after
+			}
 		}
 	}
 	doc.Source = doc.Source[len(doc.Source)-len(rest)-1:]
 	doc.Source[0] = '{'
 	return true
-}
-
-func hasExpiry(source []byte) bool {
-	if bytes.IndexByte(source, '$') < 0 {
-		return false
-	}
-	_, ok := schema.Member(source, expiryMember)
-	return ok
-}
-
-// takeExpiry moves the expiry time from a source of any layout to the document.
-func takeExpiry(doc *schema.Document) error {
-	if !hasExpiry(doc.Source) || !json.Valid(doc.Source) {
-		return nil
-	}
-	kept := append(make([]byte, 0, len(doc.Source)), '{')
-	for name, raw := range schema.Members(doc.Source) {
-		if string(name) != expiryMember {
-			kept = append(append(append(schema.AppendQuoted(kept, name), ':'), raw...), ',')
-		} else if err := doc.Expires.UnmarshalJSON(raw); err != nil {
-			return fmt.Errorf(`%s holds %.60q; write a time such as "2030-01-31T12:00:00Z", or remove it`, expiryMember, raw)
-		}
-	}
-	doc.Source = append(bytes.TrimSuffix(kept, []byte(",")), '}')
-	return nil
 }
 
 func cutExported(members []byte, name string) (text, rest []byte, ok bool) {

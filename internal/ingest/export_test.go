@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"io"
 	"iter"
 	"reflect"
 	"slices"
@@ -118,7 +119,7 @@ func TestCSVKeepsExpiryTimes(t *testing.T) {
 			t.Fatalf("got %q, %v", out.String(), err)
 		}
 		for doc, err := range NewReader(Options{}).Stream(t.Context(), "f.csv", strings.NewReader(want)) {
-			if err != nil || doc.ID != list[0].ID || !doc.Expires.Equal(list[0].Expires) || hasExpiry(doc.Source) {
+			if err != nil || doc.ID != list[0].ID || !doc.Expires.Equal(list[0].Expires) || hasCarrier(doc.Source) {
 				t.Fatalf("%q gave %s %s %v, %v", want, doc.ID, doc.Source, doc.Expires, err)
 			}
 			list = list[1:]
@@ -126,5 +127,33 @@ func TestCSVKeepsExpiryTimes(t *testing.T) {
 		if len(list) > 0 {
 			t.Errorf("%q lost %d documents", want, len(list))
 		}
+	}
+}
+
+func TestExportsKeepVersionsAndOrigins(t *testing.T) {
+	want := documents("1", `{"id":1}`, "2", `{"id":2}`, "3", `{"id":3,"$version":4}`, "4", `{"id":4}`)
+	want[0].Version, want[0].Origin = 1<<63-1, "shop.orders"
+	want[0].Expires = time.Date(2030, 1, 2, 3, 4, 5, 6e6, time.UTC)
+	want[1].Origin, want[3].Version = `=/home/"a, b"`, 1799038225000001
+	for name, write := range map[string]func(io.Writer, iter.Seq2[schema.Document, error]) (int, error){"f.jsonl": WriteJSONL, "f.csv": WriteCSV} {
+		var out strings.Builder
+		if _, err := write(&out, each(want)); err != nil {
+			t.Fatal(err)
+		}
+		var got []schema.Document
+		for doc, err := range NewReader(Options{}).Stream(t.Context(), name, strings.NewReader(out.String())) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			doc.Source, doc.Place = slices.Clone(doc.Source), schema.Place{}
+			got = append(got, doc)
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s\ngave %v\nwant %v", &out, got, want)
+		}
+	}
+	expect(t, read(t, "f", `{"id":1,"$write_version":7}`, Options{}), `1 {"id":1}`)
+	if got := strings.Join(read(t, "f", `{"id":1,"$write_version":-7}`, Options{}), ""); !strings.Contains(got, "write a positive whole number") {
+		t.Errorf("got %s", got)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lucandra/lucandra/schema"
 )
@@ -22,7 +21,7 @@ const maxColumns = 16384
 
 // WriteCSV writes the documents as a table and returns how many there were. Nested objects become
 // columns such as a.b, lists are written as JSON, and _id is added unless each id is in the id column.
-// A column $expires is added if a document expires.
+// Columns are added for expiry times, versions and origins, if any document has one.
 // Text that a spreadsheet would run as a formula gets a leading apostrophe, which a Reader takes off.
 //
 // The header needs every document's fields, so the rows wait in a temporary file.
@@ -37,7 +36,10 @@ func WriteCSV(w io.Writer, documents iter.Seq2[schema.Document, error]) (count i
 	}
 	defer spool.Close()
 
-	s := sheet{names: []string{schema.IDField, expiryMember}, columns: map[string]int{}}
+	s := sheet{names: []string{schema.IDField}, columns: map[string]int{}}
+	for _, c := range carriers {
+		s.names = append(s.names, c.name)
+	}
 	buffered := bufio.NewWriter(spool)
 	rows := json.NewEncoder(buffered)
 	for doc, err := range documents {
@@ -61,19 +63,21 @@ func WriteCSV(w io.Writer, documents iter.Seq2[schema.Document, error]) (count i
 	return count, s.write(w, json.NewDecoder(spool))
 }
 
-// sheet lays documents out in columns. The first two hold the ids and the expiry times, and are written
-// only if needed. A document's own member of either name makes that so, lest it be read in their place.
+// sheet lays documents out in columns. The first hold the ids and the carriers, and are written only if
+// needed. A document's own member of such a name makes that so, lest it be read in their place.
 type sheet struct {
-	names                []string
-	columns              map[string]int
-	needsID, needsExpiry bool
-	row                  []string
+	names        []string
+	columns      map[string]int
+	needsID      bool
+	needsCarrier [len(carriers)]bool
+	row          []string
 }
 
 func (s *sheet) setRow(doc schema.Document) {
-	s.row = append(s.row[:0], guardFormula(doc.ID), "")
-	if !doc.Expires.IsZero() {
-		s.row[1], s.needsExpiry = doc.Expires.UTC().Format(time.RFC3339Nano), true
+	s.row = append(s.row[:0], guardFormula(doc.ID))
+	for i := range carriers {
+		text := carriers[i].text(doc)
+		s.row, s.needsCarrier[i] = append(s.row, guardFormula(text)), s.needsCarrier[i] || text != ""
 	}
 	if id, _ := keyOf(doc.Source, "id"); string(id) != doc.ID {
 		s.needsID = true
@@ -115,7 +119,9 @@ func (s *sheet) set(name, cell string) {
 			column, s.columns[key] = len(s.names), len(s.names)
 			s.names = append(s.names, guardFormula(name))
 			s.needsID = s.needsID || plainName(name) == schema.IDField
-			s.needsExpiry = s.needsExpiry || plainName(name) == expiryMember
+			if i := carrierNamed(plainName(name)); i >= 0 {
+				s.needsCarrier[i] = true
+			}
 		}
 		if s.row = padRow(s.row, column+1); s.row[column] == "" {
 			s.row[column] = cell
@@ -145,8 +151,10 @@ func (s *sheet) write(w io.Writer, rows *json.Decoder) error {
 
 // needed takes from a row, which it overwrites, the leading columns that are not written.
 func (s *sheet) needed(row []string) []string {
-	if !s.needsExpiry {
-		row = slices.Delete(row, 1, 2)
+	for i, needed := range slices.Backward(s.needsCarrier[:]) {
+		if !needed {
+			row = slices.Delete(row, i+1, i+2)
+		}
 	}
 	if !s.needsID {
 		row = row[1:]

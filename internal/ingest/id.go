@@ -154,12 +154,12 @@ func (ids *ids) keep(id []byte) string {
 	return ids.text.String()[start:]
 }
 
-// identify sets the id, from the chosen fields or else from _id or id, and any expiry time.
+// identify sets the id, from the chosen fields or else from _id or id, and what an export carries.
 func (ids *ids) identify(doc *schema.Document) error {
 	if ids.fields != nil {
 		id, err := ids.fromFields(doc.Source)
 		if err == nil && !takeExported(doc) {
-			err = takeExpiry(doc)
+			err = takeCarried(doc)
 		}
 		doc.ID = id
 		return err
@@ -171,7 +171,7 @@ func (ids *ids) identify(doc *schema.Document) error {
 	if doc.ID = ids.keep(id); err != nil {
 		return err
 	}
-	return takeExpiry(doc)
+	return takeCarried(doc)
 }
 
 func defaultKey(source []byte) ([]byte, error) {

@@ -80,7 +80,7 @@ func (t *table) setUp(sample []row) (data []row, err error) {
 	for i, name := range names {
 		c := &t.columns[i]
 		*c = column{name: name, key: append(schema.AppendQuoted(nil, []byte(name)), ':'), declared: t.options.Fields[name]}
-		if name == schema.IDField || t.links && name != "added" {
+		if name == schema.IDField || carrierNamed(name) >= 0 || t.links && name != "added" {
 			c.declared = schema.Text
 		}
 		cells := t.cellsOf(data, i)
