@@ -10,6 +10,7 @@ import (
 
 	"github.com/lucandra/lucandra/internal/bm25"
 	"github.com/lucandra/lucandra/internal/cache"
+	"github.com/lucandra/lucandra/internal/kernel"
 	"github.com/lucandra/lucandra/schema"
 )
 
@@ -52,6 +53,13 @@ func listed(l *List) (docs []uint32) {
 	return docs
 }
 
+func offsetsWithin(offsets *kernel.Set, layout *Layout, docs []uint32) (within []uint32) {
+	for _, doc := range docs {
+		within = append(within, offsets.Values[offsets.Rank(layout.DocStarts[doc]):offsets.Rank(layout.DocStarts[doc+1])]...)
+	}
+	return within
+}
+
 func TestPackedPostingsAgreeWithDecodedOnes(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	for _, word := range []string{"dense", "sparse", "tied"} {
@@ -71,10 +79,7 @@ func TestPackedPostingsAgreeWithDecodedOnes(t *testing.T) {
 		if !slices.Equal(got, want) || !slices.Equal(places[:len(got)], wantPlaces[:len(want)]) {
 			t.Errorf("%s: impacts %v, want %v", word, got, want)
 		}
-		var within []uint32
-		for _, doc := range docs {
-			within = append(within, offsets.Values[offsets.Rank(layout.DocStarts[doc]):offsets.Rank(layout.DocStarts[doc+1])]...)
-		}
+		within := offsetsWithin(offsets, layout, docs)
 		if got := must(l.OffsetsIn(layout, docs)).Values; !slices.Equal(got, within) || l.Decoded() != nil {
 			t.Errorf("%s: offsets %v, want %v without decoding", word, got, within)
 		}
@@ -122,5 +127,22 @@ func TestWhenACommonWordIsDecoded(t *testing.T) {
 	}
 	if roomy, crowded := probesUntilKept(64<<20), probesUntilKept(1<<20); roomy != 2 || crowded < 20 || crowded > 30 {
 		t.Errorf("kept after %d searches with room, and %d without", roomy, crowded)
+	}
+}
+
+func TestPartsThatAreStoredAtOnceAreAllCounted(t *testing.T) {
+	l := searches(t, "sparse", 64<<20)()
+	must(0, l.openPacked())
+	c, head, packed := l.f.source.Cache, must(l.Head(5)), l.packed
+	want := c.Size()
+	for range 20_000 {
+		l.term.head.Store(nil)
+		l.term.packed.Store(nil)
+		var both sync.WaitGroup
+		both.Go(func() { l.term.head.Store(head); l.term.account(l.f) })
+		both.Go(func() { l.term.packed.Store(packed); l.term.account(l.f) })
+		if both.Wait(); c.Size() != want {
+			t.Fatalf("the cache counts %d bytes, want %d", c.Size(), want)
+		}
 	}
 }

@@ -101,6 +101,35 @@ func (fd *Field) wantTerm(f *Fetch, text string, need Need) {
 	}
 }
 
+// WantOffsetsBetween adds what a phrase needs of the words from low up to but not including high, unless
+// that is empty, to the next round trip. Their postings and positions come only if that reads little.
+func (fd *Field) WantOffsetsBetween(f *Fetch, low, high string) {
+	first, last := max(fd.blockOf(low), 0), len(fd.blocks)-2
+	if high != "" {
+		last = fd.blockOf(high)
+	}
+	cold := false
+	for page := first / blocksPerPage; last >= 0 && page <= last/blocksPerPage; page++ {
+		cold = fd.WantPage(f, page) == nil || cold
+	}
+	if !cold {
+		return
+	}
+	// A neighbour that is alone in its block may be large.
+	if fd.isAlone(first) && fd.blocks[first].first < low {
+		first++
+	}
+	if high != "" && fd.blocks[last].first == high {
+		last--
+	}
+	between := func(stream int) span {
+		return span{fd.blocks[first].offsets[stream], fd.blocks[last+1].offsets[stream]}
+	}
+	if positions := between(positionsStream); positions.to-positions.from <= readAhead {
+		fd.wantParts(f, between(postingsStream), positions, NeedDocs|NeedOffsets, false)
+	}
+}
+
 func (fd *Field) wantParts(f *Fetch, postings, positions span, need Need, common bool) {
 	if need == NeedHead && common {
 		postings = headSpan(postings)
@@ -149,8 +178,15 @@ func newTerm(f *Fetch, key cache.Key, e entry) *Term {
 	return t
 }
 
-// account tells the cache the term's size, which grows as its parts are decoded.
+// account tells the cache the term's size, which changes with its parts. It looks again afterwards, as it
+// may have overwritten the newer size from another search.
 func (t *Term) account(f *Fetch) {
+	for told, size := int64(0), t.size(); told != size; told, size = size, t.size() {
+		f.source.Cache.Put(t.key, t, size)
+	}
+}
+
+func (t *Term) size() int64 {
 	size := int64(192 + len(t.key.Name))
 	for _, set := range []*kernel.Set{t.docs.Load(), t.offsets.Load()} {
 		if set != nil {
@@ -172,5 +208,5 @@ func (t *Term) account(f *Fetch) {
 	if p := t.positionGaps.Load(); p != nil {
 		size += int64(112+len(p.data)) + p.gaps.Size()
 	}
-	f.source.Cache.Put(t.key, t, size)
+	return size
 }
