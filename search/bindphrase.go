@@ -57,7 +57,7 @@ func (x *execution) bindPhrase(p *plan, fd *segment.Field, scoring bool) matcher
 	return m
 }
 
-// isSame reports whether both words are the one same term.
+// isSame reports whether both words are the same single term.
 func (w *word) isSame(other word) bool {
 	return len(w.terms) == 1 && len(other.terms) == 1 && w.terms[0].text == other.terms[0].text
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -127,14 +128,35 @@ func (c *catalog) nested(name string) []string {
 	return c.names[from:to:to]
 }
 
-func (c *catalog) unknown(name string) UnknownField {
-	return UnknownField{name, pattern.Nearest(name, c.names)}
+func (f *field) hasValues() bool {
+	return slices.ContainsFunc(f.searched, func(v *values) bool { return v.docs > 0 || v.derived })
 }
 
-// field returns the field with a name, or notes that there is none.
+// isUnknown takes a field from byName. A declared one is known even with no values, as in a new inbox,
+// unless the documents have it in another case.
+func (c *catalog) isUnknown(f *field) bool { return f == nil || !f.hasValues() && c.otherCase(f) != "" }
+
+// otherCase returns the name of an undeclared field with values that differs from f's only in case, or "".
+func (c *catalog) otherCase(f *field) string {
+	if f == nil || len(f.searched) == 0 {
+		return ""
+	}
+	for _, name := range c.names {
+		if strings.EqualFold(name, f.name) && c.byName[name].declared == schema.Inferred && c.byName[name].hasValues() {
+			return name
+		}
+	}
+	return ""
+}
+
+func (c *catalog) unknown(name string) UnknownField {
+	return UnknownField{name, cmp.Or(c.otherCase(c.byName[name]), pattern.Nearest(name, c.names))}
+}
+
+// field returns the field with a name or nil, and notes one that is unknown.
 func (x *execution) field(name string) *field {
 	f := x.fields.byName[name]
-	if f == nil && !slices.ContainsFunc(x.unknown, func(u UnknownField) bool { return u.Name == name }) {
+	if x.fields.isUnknown(f) && !slices.ContainsFunc(x.unknown, func(u UnknownField) bool { return u.Name == name }) {
 		x.unknown = append(x.unknown, x.fields.unknown(name))
 	}
 	return f

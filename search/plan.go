@@ -160,6 +160,9 @@ func (x *execution) want(p *plan, need segment.Need) {
 			for i := range w.terms {
 				x.wantTerm(p.values, &w.terms[i], wanted)
 			}
+			if w.selection != nil {
+				x.wantCompletions(p.values, w.selection)
+			}
 		}
 	case opTerms:
 		x.wantSelection(p.values, p.selection)
@@ -187,6 +190,32 @@ func (x *execution) wantTerm(v *values, t *term, need segment.Need) {
 			fd.Want(&x.fetch, t.found[i], need)
 		} else if !known && fd != nil {
 			t.found[i] = fd.WantTerm(&x.fetch, t.text, need)
+		}
+	}
+}
+
+// wantCompletions is for the prefix that ends a phrase.
+func (x *execution) wantCompletions(v *values, s *selection) {
+	for _, fd := range v.in {
+		if fd != nil {
+			fd.WantOffsetsBetween(&x.fetch, s.low, s.high)
+			for _, stem := range s.also {
+				fd.WantOffsetsBetween(&x.fetch, stem, afterTerm(stem))
+			}
+		}
+	}
+}
+
+// wantBeyondHead is for a term whose head falls short in the current segment, and so may in later ones.
+func (x *execution) wantBeyondHead(p *plan) {
+	const all = segment.NeedDocs | segment.NeedImpacts
+	if p.need == all {
+		return
+	}
+	p.need = all
+	for i := x.number; i < len(p.values.in); i++ {
+		if t := p.term.found[i]; t != nil {
+			p.values.in[i].Want(&x.fetch, t, all)
 		}
 	}
 }

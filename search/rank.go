@@ -1,9 +1,6 @@
 package search
 
-import (
-	"github.com/lucandra/lucandra/internal/kernel"
-	"github.com/lucandra/lucandra/internal/segment"
-)
+import "github.com/lucandra/lucandra/internal/kernel"
 
 // directShare says how much work is worth doing without bounds: one probe for so many documents.
 // Summing the bounds of every block costs about the same.
@@ -30,7 +27,7 @@ func (x *execution) rank(m scorer) {
 		r.rankPhrase(m)
 	case *termScorer:
 		if !r.rankHead(m, m) {
-			x.want(m.plan, segment.NeedDocs|segment.NeedImpacts)
+			x.wantBeyondHead(m.plan)
 			r.rankMatches(m)
 		}
 	case *sumScorer:

@@ -19,7 +19,8 @@ type Result struct {
 	Facets []FacetResult
 	// Suggestion is a respelt query that does find something, in the syntax of package query.
 	Suggestion string
-	// UnknownFields lists the fields of the request that no document has.
+	// UnknownFields lists the fields of the request that no document has. A declared field is listed
+	// only if documents have an undeclared one whose name differs from it just in case.
 	UnknownFields []UnknownField
 	Cost          Cost
 }

@@ -172,3 +172,21 @@ func TestCancellingStopsASearch(t *testing.T) {
 		}
 	}
 }
+
+func TestDeclaredFieldIsUnknownOnlyIfDocumentsSpellItOtherwise(t *testing.T) {
+	declared := map[string]schema.Type{"subject": schema.Text, "bcc": schema.Keyword}
+	for docs, want := range map[string][]search.UnknownField{
+		`{}`:                                nil,
+		`{"cc":"hi"}`:                       nil,
+		`{"Subject":"hi"} {"subject":"ho"}`: nil,
+		`{"Subject":"hi"}`:                  {{Name: "subject", Nearest: "Subject"}},
+	} {
+		ix, q := indexOf(t, declared, strings.Fields(docs)...), check(query.Parse("subject:hi bcc:hi"))
+		if got := check(ix.Run(t.Context(), &search.Request{Query: q})).UnknownFields; !slices.Equal(got, want) {
+			t.Errorf("with %s the unknown fields are %v, want %v", docs, got, want)
+		}
+		if _, err := ix.DeleteByQuery(t.Context(), q); errors.Is(err, search.ErrBadRequest) != (want != nil) {
+			t.Errorf("with %s deleting gives %v", docs, err)
+		}
+	}
+}

@@ -212,11 +212,11 @@ func (s *Searcher) Matches(ctx context.Context, q query.Query, defaultFields []s
 	return x.end()
 }
 
-// UnknownFields returns the fields that a query names and no document has.
+// UnknownFields returns the fields of a query that Result.UnknownFields would list.
 func (s *Searcher) UnknownFields(q query.Query) []UnknownField {
 	var unknown []UnknownField
 	for _, name := range query.Fields(q) {
-		if s.fields.byName[name] == nil && len(s.fields.nested(name)) == 0 {
+		if s.fields.isUnknown(s.fields.byName[name]) && len(s.fields.nested(name)) == 0 {
 			unknown = append(unknown, s.fields.unknown(name))
 		}
 	}
