@@ -51,6 +51,7 @@ func TestColdRoundTripsWithStreamsOfManyRows(t *testing.T) {
 		{query.Match{Text: "all"}, 10, 4},
 		{query.Match{Text: "all"}, 2000, 5}, // more than the heads have
 		{query.Match{Text: "all z1"}, 2000, 4},
+		{query.Exists{Field: "t"}, 10, 4},
 		{query.Phrase{Text: "all z1"}, 10, 4},
 		{query.Phrase{Text: "all z1", Prefix: true}, 10, 4},
 		{query.Phrase{Text: "all z", Prefix: true}, 10, 4},

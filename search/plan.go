@@ -166,6 +166,12 @@ func (x *execution) want(p *plan, need segment.Need) {
 		}
 	case opTerms:
 		x.wantSelection(p.values, p.selection)
+	case opPresent:
+		for _, fd := range p.values.in {
+			if fd != nil {
+				fd.WantLayout(&x.fetch)
+			}
+		}
 	case opConstant:
 		x.want(p.must[0], min(need, segment.NeedDocs))
 	case opBool, opDisMax:
