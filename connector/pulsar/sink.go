@@ -25,10 +25,10 @@ import (
 	"github.com/lucandra/lucandra/schema"
 )
 
-// DrainTimeout is how long Run goes on writing what it has received, once its context has ended.
-const DrainTimeout = 20 * time.Second
+// drainTimeout is how long Run goes on writing what it has received, once its context has ended.
+const drainTimeout = 20 * time.Second
 
-var errDrainTimeout = fmt.Errorf("what had been received could not be written and acknowledged within %v; it will be delivered again", DrainTimeout)
+var errDrainTimeout = fmt.Errorf("what had been received could not be written and acknowledged within %v; it will be delivered again", drainTimeout)
 
 // Sink is a subscription with its targets.
 type Sink struct {
@@ -140,7 +140,7 @@ func (s *Sink) Run(ctx context.Context) error {
 	defer abandon(nil)
 	defer context.AfterFunc(ctx, func() {
 		select {
-		case <-time.After(DrainTimeout):
+		case <-time.After(drainTimeout):
 			abandon(errDrainTimeout)
 		case <-draining.Done():
 		}

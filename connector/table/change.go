@@ -85,7 +85,7 @@ func (t *Table) Convert(doc schema.Document) (*Change, error) {
 }
 
 func (t *Table) convert(source []byte) (*Change, error) {
-	if err := CheckObject(source); err != nil {
+	if err := checkObject(source); err != nil {
 		return nil, err
 	}
 	c := converter{Table: t, room: make([]byte, 0, len(source))}
@@ -131,8 +131,8 @@ func (t *Table) convert(source []byte) (*Change, error) {
 	return change, t.finish(change)
 }
 
-// CheckObject refuses anything but one JSON object in UTF-8.
-func CheckObject(source []byte) error {
+// checkObject refuses anything but one JSON object in UTF-8.
+func checkObject(source []byte) error {
 	lenient := jsontext.AllowDuplicateNames(true)
 	if value := jsontext.Value(source); value.Kind() == '{' && value.IsValid(lenient) {
 		return nil
@@ -235,7 +235,7 @@ func (t *Table) deletion(id []byte) (*Change, error) {
 	switch list := slices.Collect(schema.Elements(id)); {
 	case t.identity == 1:
 		raws[0] = t.columns[0].typ.FromText(id)
-	case CheckObject(id) == nil:
+	case checkObject(id) == nil:
 		for name, raw := range schema.Members(id) {
 			if i, ok := t.position[string(name)]; ok && i < t.identity {
 				raws[i] = raw

@@ -43,7 +43,7 @@ func (t *Type) AppendJSON(dst, data []byte) ([]byte, error) {
 	switch {
 	case data == nil:
 		return append(dst, "null"...), nil
-	case t.IsText():
+	case t.isText():
 		return schema.AppendQuoted(dst, data), nil
 	case t.Kind == Blob:
 		if value, ok := codec.ParseBlob(data); ok {
@@ -105,7 +105,7 @@ func (t *Type) appendElements(dst, data []byte) ([]byte, error) {
 	for t.hasFields() && len(elements) < len(t.Parts) {
 		elements = append(elements, nil)
 	}
-	named := t.Kind == Map && t.Parts[0].IsText()
+	named := t.Kind == Map && t.Parts[0].isText()
 	entries := t.Kind == Map && !named
 	brackets := "[]"
 	if named || t.Kind == User {
@@ -138,7 +138,7 @@ func (t *Type) appendElements(dst, data []byte) ([]byte, error) {
 // AppendText appends a value as it is spelled in an id or a field's name: its JSON, less the quotes and
 // escapes of a string.
 func (t *Type) AppendText(dst, data []byte) ([]byte, error) {
-	if t.IsText() {
+	if t.isText() {
 		return append(dst, data...), nil
 	}
 	start := len(dst)
@@ -168,7 +168,7 @@ func (t *Type) DeclareFields(fields map[string]schema.Type, name string) {
 	case List, Set:
 		t.Parts[0].DeclareFields(fields, name)
 	case Map:
-		if !t.Parts[0].IsText() {
+		if !t.Parts[0].isText() {
 			t.Parts[0].DeclareFields(fields, name+".key")
 			t.Parts[1].DeclareFields(fields, name+".value")
 		}

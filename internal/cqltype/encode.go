@@ -43,7 +43,7 @@ func (t *Type) refuse(raw []byte, why error) error {
 // FromText returns the JSON for a value that is spelled as AppendText does it.
 func (t *Type) FromText(text []byte) []byte {
 	trimmed := bytes.TrimSpace(text)
-	if !t.IsText() && len(trimmed) > 0 && (trimmed[0] == '{' || trimmed[0] == '[') && json.Valid(trimmed) {
+	if !t.isText() && len(trimmed) > 0 && (trimmed[0] == '{' || trimmed[0] == '[') && json.Valid(trimmed) {
 		return trimmed
 	}
 	return schema.AppendQuoted(nil, text)

@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// MaxDigits bounds a varint or decimal, whose conversion takes more than linear time.
-const MaxDigits = 100_000
+// maxDigits bounds a varint or decimal, whose conversion takes more than linear time.
+const maxDigits = 100_000
 
 // floatDigits is the most digits before the point that a number field takes.
 const floatDigits = 308
@@ -21,7 +21,7 @@ var (
 	errNotNumber = errors.New("not a number")
 	errFraction  = errors.New("not a whole number")
 	errRange     = errors.New("out of range")
-	errDigits    = fmt.Errorf("more than %d digits", MaxDigits)
+	errDigits    = fmt.Errorf("more than %d digits", maxDigits)
 )
 
 func bigInt(data []byte) *big.Int {
@@ -48,7 +48,7 @@ func appendBigInt(dst []byte, n *big.Int) []byte {
 
 // splitNumber reads decimal notation as signed digits, to be divided by ten to the power of scale.
 func splitNumber(text string) (digits string, scale int64, err error) {
-	if len(text) > MaxDigits {
+	if len(text) > maxDigits {
 		return "", 0, errDigits
 	}
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
@@ -82,7 +82,7 @@ func wholeNumber(text string) (*big.Int, error) {
 		return new(big.Int), nil
 	case zeros < 0:
 		return nil, errFraction
-	case zeros > MaxDigits:
+	case zeros > maxDigits:
 		return nil, errDigits
 	default:
 		n, _ := new(big.Int).SetString(significant+strings.Repeat("0", int(zeros)), 10)

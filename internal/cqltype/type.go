@@ -158,8 +158,8 @@ func Unquote(name string) string {
 	return strings.ReplaceAll(name[1:len(name)-1], `""`, `"`)
 }
 
-// IsText reports whether values of the type are strings of characters.
-func (t *Type) IsText() bool { return t.Kind == Text || t.Kind == ASCII }
+// isText reports whether values of the type are strings of characters.
+func (t *Type) isText() bool { return t.Kind == Text || t.Kind == ASCII }
 
 // MultiCell reports whether a column of the type keeps each element or field in a cell of its own.
 func (t *Type) MultiCell() bool { return t.Kind >= List && !t.Frozen }

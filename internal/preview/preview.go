@@ -47,7 +47,7 @@ func Of(hit *search.Stored) Preview {
 	if title, ok := find(fields, titleFields...); ok {
 		p.Title, p.ID, shown[title.name] = Marked(hit, title.name, title.text), hit.ID, true
 	}
-	if address, ok := find(fields, "url", "link"); ok && IsWebAddress(address.text) {
+	if address, ok := find(fields, "url", "link"); ok && isWebAddress(address.text) {
 		p.Link = address.text
 	}
 	for _, field := range fields {
@@ -81,8 +81,8 @@ func Marked(hit *search.Stored, field, text string) search.Snippet {
 	return clip(text)
 }
 
-// IsWebAddress reports whether text is safe as a link's target, which javascript: and data: URLs are not.
-func IsWebAddress(text string) bool {
+// isWebAddress reports whether text is safe as a link's target, which javascript: and data: URLs are not.
+func isWebAddress(text string) bool {
 	address, err := url.Parse(text)
 	return err == nil && address.Host != "" && slices.Contains([]string{"http", "https", "ftp"}, address.Scheme)
 }

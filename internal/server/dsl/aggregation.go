@@ -9,8 +9,8 @@ import (
 	"github.com/lucandra/lucandra/search"
 )
 
-// MaxAggregations is how many aggregations one search may have.
-const MaxAggregations = 100
+// maxAggregations is how many aggregations one search may have.
+const maxAggregations = 100
 
 // aggregation is a facet with the way to present its result.
 type aggregation struct {
@@ -39,8 +39,8 @@ func (t *Search) readAggregations(v wire.Value) {
 		a := t.scope.aggregation(named.Sole("kind of aggregation"))
 		a.name = named.Name()
 		t.aggregations, t.Request.Facets = append(t.aggregations, a), append(t.Request.Facets, a.Facet)
-		if len(t.aggregations) > MaxAggregations {
-			v.Failf("can hold at most %d aggregations", MaxAggregations)
+		if len(t.aggregations) > maxAggregations {
+			v.Failf("can hold at most %d aggregations", maxAggregations)
 		}
 	}
 }
