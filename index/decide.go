@@ -3,6 +3,8 @@ package index
 import (
 	"fmt"
 	"slices"
+
+	"github.com/lucandra/lucandra/internal/segment"
 )
 
 // decide plays the ops on what their ids hold, and sets their outcomes.
@@ -48,7 +50,7 @@ func (s *step) play(h *holding, revision, now int64) bool {
 		}
 		return false
 	}
-	written := record{revision: revision, version: op.Version, expiry: expiryOf(op.Expires)}
+	written := record{revision: revision, version: op.Version, expiry: segment.ExpiryOf(op.Expires)}
 	switch {
 	// An expired document is deleted too: by other clocks it may still be visible.
 	case op.Delete && op.Version == 0 && (!h.present || h.tombstone()):

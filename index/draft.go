@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/lucandra/lucandra/internal/segment"
 	"github.com/lucandra/lucandra/schema"
@@ -45,7 +44,7 @@ func (d *draft) add(doc *schema.Document) error {
 	if err := d.Add(doc); err != nil || doc.Expires.IsZero() {
 		return err
 	}
-	expiry := expiryOf(doc.Expires)
+	expiry := segment.ExpiryOf(doc.Expires)
 	if doc.Source == nil {
 		expiry = -expiry
 	}
@@ -76,14 +75,6 @@ func newEntry(info segment.Info, expiries []int64) entry {
 		made.thirdLapsed = expiries[third]
 	}
 	return made
-}
-
-// expiryOf returns a time as a segment keeps it, where 0 means never.
-func expiryOf(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return max(t.UnixMilli(), 1)
 }
 
 // admit checks what a caller gives as a document, and readies it for a draft.

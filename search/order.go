@@ -20,7 +20,9 @@ type order struct {
 	// limit has one more than the hits wanted, to tell whether there is a next page.
 	limit int
 	after *sortedHit
-	best  []sortedHit
+	// sorted has each segment's first matches, of which best is made.
+	sorted []sorter
+	best   []sortedHit
 }
 
 type sortKey struct {
@@ -97,12 +99,8 @@ func (x *execution) columns(name, use string) []*values {
 func (o *order) collect(x *execution, m matcher) {
 	if len(o.keys) == 0 {
 		x.rank(m.(scorer))
-		return
-	}
-	sorted := len(o.best) == 0
-	if o.best = x.sortSegment(o, m); !sorted {
-		slices.SortFunc(o.best, o.compare)
-		o.best = o.best[:min(len(o.best), o.limit)]
+	} else {
+		x.sortSegment(o, m)
 	}
 }
 

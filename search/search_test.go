@@ -161,6 +161,13 @@ func TestColdRoundTripsDoNotGrowWithSegments(t *testing.T) {
 	}
 }
 
+func TestAColdSortReadsItsValuesInOneRoundTrip(t *testing.T) {
+	result := check(openOn(t, severalSegments(t)).Search(t.Context(), "all", lucandra.SortBy("n")))
+	if result.Cost.RoundTrips != 5 || len(result.Hits) == 0 {
+		t.Errorf("found %d in %d round trips, want 5", len(result.Hits), result.Cost.RoundTrips)
+	}
+}
+
 func TestCancellingStopsASearch(t *testing.T) {
 	snapshot := check(openOn(t, severalSegments(t)).Snapshot(t.Context()))
 	ctx, cancel := context.WithCancel(t.Context())

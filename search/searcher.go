@@ -158,7 +158,7 @@ func (x *execution) search(req *Request, result *Result) {
 			order.collect(x, m)
 		}
 	}
-	if !x.running() {
+	if order.mergeSegments(x); !x.running() {
 		return
 	}
 

@@ -14,9 +14,12 @@ import (
 // rank, so only the few documents that win have their terms read.
 type sorter struct {
 	*execution
-	order *order
-	base  uint32
-	keys  []segmentKey
+	// These three are the order's.
+	limit  int
+	cursor *sortedHit
+	scored bool
+	base   uint32
+	keys   []segmentKey
 	// after has the cursor's codes, if there is one.
 	after []uint64
 	rows  []sortRow // a heap with the last first, once it is full
@@ -70,9 +73,9 @@ func (s *sorter) code(k *segmentKey, row sortRow) uint64 {
 	return missingCode
 }
 
-// sortSegment returns the order's best hits with those of the current segment, sorted, after them.
-func (x *execution) sortSegment(o *order, m matcher) []sortedHit {
-	s := sorter{execution: x, order: o, base: x.segments[x.number].Base, keys: make([]segmentKey, len(o.keys))}
+// sortSegment adds the first matches of the current segment to the order.
+func (x *execution) sortSegment(o *order, m matcher) {
+	s := sorter{execution: x, limit: o.limit, cursor: o.after, scored: o.scored, base: x.segments[x.number].Base, keys: make([]segmentKey, len(o.keys))}
 	s.rows = make([]sortRow, 0, min(o.limit, 128))
 	for i, key := range o.keys {
 		s.keys[i].SortField = key.SortField
@@ -80,7 +83,7 @@ func (x *execution) sortSegment(o *order, m matcher) []sortedHit {
 			if fd := v.in[x.number]; fd != nil {
 				column, err := fd.Column(&x.fetch)
 				if !x.ok(err) {
-					return nil
+					return
 				}
 				c := sortColumn{fd, column.Lowest, column.HasLists(), uint64(kindPlace(v.kind))}
 				if key.Descending {
@@ -100,7 +103,9 @@ func (x *execution) sortSegment(o *order, m matcher) []sortedHit {
 		}
 	}
 	slices.SortFunc(s.rows, s.compare)
-	return s.appendHits(o.best)
+	if len(s.rows) > 0 {
+		o.sorted = append(o.sorted, s)
+	}
 }
 
 // codeOf places a cursor's value among the segment's.
@@ -140,16 +145,16 @@ func (s *sorter) isPastCursor(row sortRow) bool {
 			return code > after
 		}
 	}
-	return s.after == nil || s.base+row.doc > s.order.after.doc
+	return s.after == nil || s.base+row.doc > s.cursor.doc
 }
 
-func (s *sorter) isFull() bool { return len(s.rows) == s.order.limit }
+func (s *sorter) isFull() bool { return len(s.rows) == s.limit }
 
 // walk tries the documents in the order of the first key, which for a query with many matches ends
 // almost at once. It reports false, with nothing kept, if that takes too long.
 func (s *sorter) walk(m, filter matcher, expected int) bool {
 	first := &s.keys[0]
-	steps := s.order.limit * s.docs / max(expected, 1)
+	steps := s.limit * s.docs / max(expected, 1)
 	if len(first.columns) != 1 || first.columns[0].lists || 2*steps > expected {
 		return false
 	}
@@ -198,7 +203,7 @@ func (s *sorter) offer(m matcher, docs []uint32) bool {
 	if s.live != nil {
 		docs = s.live.Keep(buffer, docs, true)
 	}
-	if s.order.scored {
+	if s.scored {
 		places, scores := s.batches.take(len(docs)), s.scores.take(len(docs))
 		for i, place := range places[:m.(scorer).score(places, scores, docs, 0)] {
 			s.insert(sortRow{doc: docs[place], score: scores[i]})
@@ -206,7 +211,7 @@ func (s *sorter) offer(m matcher, docs []uint32) bool {
 		return s.running()
 	}
 	// Small steps at first let the bound tighten before most documents meet it.
-	for step := 2 * s.order.limit; len(docs) > 0; step *= 4 {
+	for step := 2 * s.limit; len(docs) > 0; step *= 4 {
 		part := docs[:min(len(docs), step)]
 		docs, step = docs[len(part):], len(part)
 		if s.isFull() && len(first.columns) == 1 && s.rows[0].code != missingCode {
@@ -250,36 +255,4 @@ func (s *sorter) sink(i int, row sortRow) {
 		s.rows[i], i = s.rows[child], child
 	}
 	s.rows[i] = row
-}
-
-// appendHits reads the terms of the rows' values.
-func (s *sorter) appendHits(hits []sortedHit) []sortedHit {
-	values := make([]sortValue, len(s.rows)*len(s.keys))
-	hits = slices.Grow(hits, len(s.rows))
-	for i, row := range s.rows {
-		hits = append(hits, sortedHit{values[i*len(s.keys):][:len(s.keys)], s.base + row.doc, row.score})
-	}
-	for k := range s.keys {
-		key := &s.keys[k]
-		for i, row := range s.rows {
-			if value := &values[i*len(s.keys)+k]; key.Field == ByScore || key.Field == ByDoc {
-				*value = numberValue(uint32(key.directed(s.code(key, row))))
-			} else {
-				value.kind = missing
-			}
-		}
-		for _, c := range key.columns {
-			var wanted []int
-			mark := s.batches.used
-			ranks := s.batches.take(len(s.rows))[:0]
-			for i, row := range s.rows {
-				if rank := c.ranks[row.doc]; rank != 0 && values[i*len(s.keys)+k].kind == missing {
-					wanted, ranks = append(slices.Grow(wanted, len(s.rows)-i), i), append(ranks, rank)
-				}
-			}
-			s.eachTerm(c.field, ranks, func(i int, term string) { values[wanted[i]*len(s.keys)+k] = sortValue{uint8(c.kind), term} })
-			s.batches.release(mark)
-		}
-	}
-	return hits
 }

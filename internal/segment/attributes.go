@@ -1,6 +1,9 @@
 package segment
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"time"
+)
 
 // An attribute stream is runs of equal values, each a length and the zigzag of the value's change.
 // It is empty if every value is 0.
@@ -86,4 +89,12 @@ func (w *attributeWriter) finish() []byte {
 	data := w.data
 	*w = attributeWriter{}
 	return data
+}
+
+// ExpiryOf returns a time as the Expiry attribute keeps it, where 0 means never.
+func ExpiryOf(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return max(t.UnixMilli(), 1)
 }

@@ -39,10 +39,7 @@ func NewBuilder(s *schema.Schema) *Builder {
 // document leaves the builder as it was. With no Source it adds a tombstone, which holds an id and
 // its Version until it Expires.
 func (b *Builder) Add(doc *schema.Document) error {
-	var expiry int64
-	if !doc.Expires.IsZero() {
-		expiry = max(doc.Expires.UnixMilli(), 1)
-	}
+	expiry := ExpiryOf(doc.Expires)
 	number := uint32(b.docs)
 	if doc.Source == nil {
 		expiry = -max(expiry, 1)

@@ -65,7 +65,7 @@ func (fd *Field) check(f *Fetch) error {
 		return nil
 	}
 	var starts, lengths []uint32
-	var heads headWriter
+	var norms []uint8
 	var column columnWriter
 	if fd.HasPositions() {
 		layout, err := fd.Layout(f)
@@ -75,7 +75,9 @@ func (fd *Field) check(f *Fetch) error {
 		if lengths, err = fd.readLengths(f); err != nil {
 			return err
 		}
-		heads.start(lengths)
+		if norms, err = fd.Norms(f); err != nil {
+			return err
+		}
 		starts = layout.DocStarts
 	} else {
 		column.reset(fd.segmentDocs)
@@ -108,11 +110,11 @@ func (fd *Field) check(f *Fetch) error {
 			return err
 		}
 		found.Tokens += int64(len(p.Positions))
-		if c.entries.isCommon() && !bytes.Equal(head, heads.appendHead(nil, p)) {
+		if c.entries.isCommon() && !headHolds(head, p, norms) {
 			return fd.corrupt(f, postingsStream)
 		}
 		for i, doc := range p.Docs {
-			if lengths[doc] -= p.Freqs[i]; len(p.norms) > 0 && p.norms[i] != uint32(heads.norms[doc]) {
+			if lengths[doc] -= p.Freqs[i]; len(p.norms) > 0 && p.norms[i] != uint32(norms[doc]) {
 				return fd.corrupt(f, postingsStream)
 			}
 		}

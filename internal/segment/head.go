@@ -3,9 +3,6 @@ package segment
 import (
 	"encoding/binary"
 	"slices"
-
-	"github.com/lucandra/lucandra/internal/bm25"
-	"github.com/lucandra/lucandra/internal/kernel"
 )
 
 // A common word's postings end with its head: its best postings by the segment's own average length,
@@ -93,16 +90,24 @@ func (l *List) readHead(h *Head) (err error) {
 	} else if data, err = l.f.read(&l.field.streams[postingsStream], headSpan(l.term.postings)); err != nil {
 		return err
 	}
+	if !h.parse(data, l.field.segmentDocs) {
+		return l.field.corrupt(l.f, postingsStream)
+	}
+	return nil
+}
+
+// parse reads the head that some postings end with, in the order of its documents.
+func (h *Head) parse(data []byte, segmentDocs int) bool {
 	end := len(data) - 2
 	if end < 0 || end < int(binary.LittleEndian.Uint16(data[end:])) {
-		return l.field.corrupt(l.f, postingsStream)
+		return false
 	}
 	d := decoder{data: data[end-int(binary.LittleEndian.Uint16(data[end:])):]}
 	count, frontier := d.int(maxHead), d.int(256)
-	docs := d.changes(count, l.field.segmentDocs-1)
+	docs := d.changes(count, segmentDocs-1)
 	freqs, norms := d.packed(nil, count+frontier), d.packed(nil, count+frontier)
 	if d.bytes(2); !d.done() || frontier == 0 {
-		return l.field.corrupt(l.f, postingsStream)
+		return false
 	}
 	h.all, h.frontier = make([]HeadPosting, count), make([]Impact, frontier)
 	for i, doc := range docs {
@@ -111,7 +116,30 @@ func (l *List) readHead(h *Head) (err error) {
 	for i := range h.frontier {
 		h.frontier[i] = newImpact(freqs[count+i], uint8(norms[count+i]))
 	}
-	return nil
+	return true
+}
+
+// headHolds reports whether each posting is either in a stored head or bounded by its frontier.
+func headHolds(data []byte, p *Postings, norms []uint8) bool {
+	var h Head
+	if !h.parse(data, len(norms)) {
+		return false
+	}
+	var most [256]Impact // the highest frequency that is bounded, by norm
+	for _, impact := range h.frontier {
+		for norm := int(uint8(impact)); norm < len(most); norm++ {
+			most[norm] = max(most[norm], impact>>8)
+		}
+	}
+	for i, doc := range p.Docs {
+		impact := newImpact(p.Freqs[i], norms[doc])
+		if len(h.all) > 0 && h.all[0] == (HeadPosting{Doc: doc, Impact: impact}) {
+			h.all = h.all[1:]
+		} else if impact>>8 > most[norms[doc]] {
+			return false
+		}
+	}
+	return len(h.all) == 0
 }
 
 // sort gives the postings their levels, and orders them by counting.
@@ -137,65 +165,4 @@ func (h *Head) sort(table *levelTable) {
 		next[posting.Level]++
 	}
 	h.all = sorted
-}
-
-// headWriter picks the heads of one field.
-type headWriter struct {
-	table         *levelTable
-	norms, levels []uint8
-	best          Postings
-}
-
-// start begins a field whose documents have these lengths.
-func (w *headWriter) start(lengths []uint32) {
-	w.norms = resize(w.norms, len(lengths))
-	bm25.Norms(w.norms, lengths)
-	var tokens, docs int64
-	for _, length := range lengths {
-		tokens, docs = tokens+int64(length), docs+int64(min(length, 1))
-	}
-	w.table = newLevelTable(float32(float64(max(tokens, 1)) / float64(max(docs, 1))))
-}
-
-func (w *headWriter) appendHead(dst []byte, p *Postings) []byte {
-	var counts [256]int32
-	var most [256]uint32 // the highest frequency outside the head, by norm
-	w.levels = resize(w.levels, len(p.Docs))
-	levels, norms, freqs, best := w.levels, w.norms, p.Freqs[:len(p.Docs)], &w.best
-	for i, doc := range p.Docs {
-		level := w.table.level(newImpact(freqs[i], norms[doc]))
-		levels[i] = level
-		counts[level]++
-	}
-
-	// Whole levels, since one that is cut short bounds nothing, unless that makes too many.
-	size, lowest := 0, len(counts)
-	for size < min(max(minHead, len(levels)/headShare), maxHead/2) {
-		lowest--
-		size += int(counts[lowest])
-	}
-	ties := min(size, maxHead, len(levels)/4) - (size - int(counts[lowest]))
-	best.reset()
-	for i, doc := range p.Docs {
-		level, norm := int(levels[i]), norms[doc]
-		if level < lowest || level == lowest && ties == 0 {
-			most[norm] = max(most[norm], freqs[i])
-			continue
-		}
-		if level == lowest {
-			ties--
-		}
-		best.Docs, best.Freqs, best.norms = append(best.Docs, doc), append(best.Freqs, freqs[i]), append(best.norms, uint32(norm))
-	}
-	var beaten uint32
-	for norm, freq := range most {
-		if freq > beaten {
-			best.Freqs, best.norms, beaten = append(best.Freqs, freq), append(best.norms, uint32(norm)), freq
-		}
-	}
-
-	from := len(dst)
-	dst = appendChanges(appendInt(appendInt(dst, len(best.Docs)), len(best.Freqs)-len(best.Docs)), best.Docs)
-	dst = kernel.AppendPacked(kernel.AppendPacked(dst, best.Freqs), best.norms)
-	return binary.LittleEndian.AppendUint16(dst, uint16(len(dst)-from))
 }

@@ -114,6 +114,16 @@ func TestHeadBoundsTheRestForAnyAverage(t *testing.T) {
 	}
 }
 
+func TestCheckingAHeadFindsAPostingAboveItsFrontier(t *testing.T) {
+	l := searches(t, "dense", 0)()
+	var p Postings
+	head, norms := must(l.field.readPostings(l.f, &l.term.entry, &p)), must(l.field.Norms(l.f))
+	sound := headHolds(head, &p, norms)
+	if p.Freqs[len(p.Freqs)/2] += 5; !sound || headHolds(head, &p, norms) {
+		t.Errorf("the true postings pass: %v; so do changed ones: %v", sound, headHolds(head, &p, norms))
+	}
+}
+
 func TestWhenACommonWordIsDecoded(t *testing.T) {
 	probesUntilKept := func(cacheSize int64) int {
 		open := searches(t, "dense", cacheSize)
