@@ -21,7 +21,7 @@ func (x *execution) bindPhrase(p *plan, fd *segment.Field, scoring bool) matcher
 	}
 	var candidates []uint32
 	if m.narrowed {
-		if candidates = x.docsWithAll(m.words); len(candidates) == 0 {
+		if candidates = x.candidatesOf(p, m.words); len(candidates) == 0 {
 			return nil
 		}
 	}
@@ -62,10 +62,20 @@ func (w *word) isSame(other word) bool {
 	return len(w.terms) == 1 && len(other.terms) == 1 && w.terms[0].text == other.terms[0].text
 }
 
-// docsWithAll returns, in order, the documents that have each of the words without alternatives.
-func (x *execution) docsWithAll(words []boundWord) []uint32 {
+// candidatesOf returns, in order, the documents in which a phrase can match and matter: those with each
+// of its words that have no alternatives, and with the terms that its parent requires.
+func (x *execution) candidatesOf(p *plan, words []boundWord) []uint32 {
 	all := x.intersections.new()
 	all.x, all.required = x, x.matchers.take(len(words))[:0]
+	if p.parent != nil {
+		for _, beside := range slices.Concat(p.parent.must, p.parent.filter) {
+			if beside.op == opTerm {
+				if m := x.bind(beside, false); m != nil {
+					all.required = append(all.required, m)
+				}
+			}
+		}
+	}
 	for _, w := range words {
 		if w.term != nil {
 			all.required = append(all.required, w.term)

@@ -16,7 +16,7 @@ type phraseScorer struct {
 	words  []boundWord // rarest first
 	width  uint32      // the last word's position
 	sloppy *sloppyMatcher
-	// narrowed means that some words have only their offsets in the documents with all the words.
+	// narrowed means that some words have only their offsets in the candidate documents.
 	narrowed bool
 
 	norms  []uint8

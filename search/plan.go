@@ -37,6 +37,8 @@ type plan struct {
 
 	must, should, filter, mustNot []*plan
 	minShould                     int
+	// parent is the compound plan that this is a clause of, or nil.
+	parent *plan
 }
 
 // term is one term, looked up in every segment.
@@ -265,6 +267,7 @@ func (x *execution) weigh(p *plan, boost float32, scoring bool) {
 	case opConstant, opBool, opDisMax:
 		for i, clauses := range p.clauses(scoring) {
 			for _, clause := range clauses {
+				clause.parent = p
 				x.weigh(clause, p.weight, scoring && i < 2 && p.op != opConstant)
 			}
 		}
