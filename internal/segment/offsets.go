@@ -99,7 +99,8 @@ func (l *List) openPositions() (*packedPositions, error) {
 
 // OffsetsIn is Offsets, but may leave out those that are not in some ascending documents.
 func (l *List) OffsetsIn(layout *Layout, docs []uint32) (*kernel.Set, error) {
-	if l.HasOffsets() || !l.inPlace(positionsAccount, offsetsProbe*len(docs), offsetsPrice) {
+	// Probes that are close together share their groups, and never cost what decoding all does.
+	if l.HasOffsets() || !l.inPlace(positionsAccount, min(offsetsProbe*len(docs), offsetsPrice*l.Len()/2), offsetsPrice) {
 		return l.Offsets(layout)
 	}
 	positions, err := l.openPositions()
