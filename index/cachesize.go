@@ -16,8 +16,11 @@ const (
 )
 
 var memorySize = sync.OnceValue(func() uint64 {
-	size, _ := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
-	return cmp.Or(size, assumedMemory)
+	// Each gives 0 with its error.
+	machine, _ := memlimit.FromSystem()
+	container, _ := memlimit.FromCgroup()
+	machine = cmp.Or(machine, assumedMemory)
+	return min(machine, cmp.Or(container, machine))
 })
 
 // DefaultCacheSize returns an eighth of the machine's or the container's memory, but at most half of GOMEMLIMIT.
