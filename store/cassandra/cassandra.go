@@ -80,15 +80,15 @@ func (s *Store) Now(ctx context.Context) (time.Time, error) {
 }
 
 // selectOne scans the row that a statement selects, if there is such a row and such a table.
-func (s *Store) selectOne(ctx context.Context, query func() *gocql.Query, columns ...any) (found bool, err error) {
-	err = s.session.Retry(ctx, func() error {
+func (s *Store) selectOne(ctx context.Context, query func() *gocql.Query, columns ...any) error {
+	err := s.session.Retry(ctx, func() error {
 		err := query().WithContext(ctx).PageSize(0).Scan(columns...)
-		if found = err == nil; errors.Is(err, gocql.ErrNotFound) {
+		if errors.Is(err, gocql.ErrNotFound) {
 			return nil
 		}
 		return err
 	})
-	return found, ignoreMissing(err)
+	return ignoreMissing(err)
 }
 
 // selectPage gives scan one page of a statement's rows, afresh on each retry. It returns the next

@@ -21,7 +21,7 @@ func (s *Store) Manifest(ctx context.Context, index string) (store.Manifest, err
 	}
 	manifest := store.Manifest{Index: index}
 	query := func() *gocql.Query { return s.session.Query(s.selectManifest, index) }
-	_, err := s.selectOne(ctx, query, &manifest.Version, &manifest.Data)
+	err := s.selectOne(ctx, query, &manifest.Version, &manifest.Data)
 	return manifest, failure("read the manifest", index, err)
 }
 

@@ -36,6 +36,23 @@ func selections(rows []store.RowRef) (all []*selection) {
 	return all
 }
 
+// fill puts each row of a reply in the places that asked for it.
+func (s *selection) fill(found [][]byte, rows []store.RowRef, reply *gocql.Iter) {
+	var key store.Key
+	for data := []byte(nil); reply.Scan(&key.Field, &key.Term, &key.Row, &data); data = nil {
+		taken := false
+		for _, place := range s.places {
+			if rows[place].Key != key {
+				continue
+			}
+			if taken { // A row that is asked for twice is owned twice.
+				data = bytes.Clone(data)
+			}
+			found[place], taken = blob(data), true
+		}
+	}
+}
+
 // Read implements store.Store. It asks for each row by its exact key, so that absence shows.
 func (s *Store) Read(ctx context.Context, index string, rows []store.RowRef, level store.Level) ([][]byte, error) {
 	found, all := make([][]byte, len(rows)), selections(rows)
@@ -51,19 +68,7 @@ func (s *Store) Read(ctx context.Context, index string, rows []store.RowRef, lev
 				query.Consistency(s.session.AnyReplica)
 			}
 			return query
-		}, nil, func(reply *gocql.Iter) {
-			var key store.Key
-			for data := []byte(nil); reply.Scan(&key.Field, &key.Term, &key.Row, &data); data = nil {
-				taken := false // A row that is asked for twice is owned twice.
-				for _, place := range wanted.places {
-					if rows[place].Key == key && taken {
-						found[place] = bytes.Clone(blob(data))
-					} else if rows[place].Key == key {
-						found[place], taken = blob(data), true
-					}
-				}
-			}
-		})
+		}, nil, func(reply *gocql.Iter) { wanted.fill(found, rows, reply) })
 		return err
 	})
 	if err != nil {
